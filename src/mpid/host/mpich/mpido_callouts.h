@@ -1,0 +1,14 @@
+/* What the patched MPICH calls, apart from the collectives themselves (mpido_gate.h). */
+#ifndef MPIDO_CALLOUTS_H
+#define MPIDO_CALLOUTS_H
+
+#include "mpiimpl.h"
+
+void MPIDO_mpich_register_variables(void);
+int MPIDO_mpich_init(void);
+void MPIDO_mpich_finalize(void);
+void MPIDO_mpich_comm_free(MPIR_Comm *comm);
+int MPIDO_mpich_persistent_start(MPIR_Request *persistent);
+void MPIDO_mpich_persistent_free(MPIR_Request *persistent);
+
+#endif

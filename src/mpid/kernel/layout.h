@@ -1,0 +1,35 @@
+/* Where the bytes of a non-contiguous datatype lie, so that any range of its packed form can be
+ * copied without walking the bytes before it, and cut anywhere, even inside a basic element. */
+#ifndef MPIDO_LAYOUT_H
+#define MPIDO_LAYOUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct MPIDO_Layout MPIDO_Layout;
+
+/* An empty layout with one reference, whose elements repeat every `extent` bytes. NULL: no memory. */
+MPIDO_Layout *MPIDO_Layout_create(int64_t extent);
+
+/* Append `count` blocks, `stride` apart from `displacement` on. A block is `bytes` contiguous
+ * bytes, or `repeats` elements of `child`, which is retained if it is needed. False: no memory. */
+bool MPIDO_Layout_add_bytes(MPIDO_Layout *layout, int64_t displacement, int64_t count,
+                            int64_t stride, int64_t bytes);
+bool MPIDO_Layout_add_child(MPIDO_Layout *layout, int64_t displacement, int64_t count,
+                            int64_t stride, MPIDO_Layout *child, int64_t repeats);
+
+/* Both accept NULL. */
+void MPIDO_Layout_retain(MPIDO_Layout *layout);
+void MPIDO_Layout_release(MPIDO_Layout *layout);
+
+/* The packed bytes in one element. */
+int64_t MPIDO_Layout_size(const MPIDO_Layout *layout);
+
+/* Copy bytes [offset, offset + bytes) of the packed form of the elements that start at `base`.
+ * `base` may be NULL, as MPI_BOTTOM is. */
+void MPIDO_Layout_pack(const MPIDO_Layout *layout, const void *base, int64_t offset, int64_t bytes,
+                       void *packed);
+void MPIDO_Layout_unpack(const MPIDO_Layout *layout, void *base, int64_t offset, int64_t bytes,
+                         const void *packed);
+
+#endif

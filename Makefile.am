@@ -1,0 +1,62 @@
+# One Makefile for the whole tree: each folder's Makefile.mk adds to the lists below.
+
+ACLOCAL_AMFLAGS = -I m4
+AM_MAKEFLAGS = --no-print-directory
+
+bin_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+noinst_LTLIBRARIES =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = autogen.sh .clang-format .clang-tidy
+.PHONY: FORCE
+
+include maint/mpich/Makefile.mk
+
+# ---- Flags for the fragments ----
+
+AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS)
+# Test programs are real executables, not libtool's wrapper scripts, so that debuggers take them.
+AM_LDFLAGS = $(if $(filter test/%,$@),-no-install)
+
+layer_cppflags = -D_GNU_SOURCE -I$(srcdir)/src/mpid $(json_cppflags) $(HWLOC_CFLAGS) \
+    $(LIBFABRIC_CFLAGS)
+layer_ldadd = src/mpid/libmpido.la $(json_library)
+unit_ldadd = $(layer_ldadd) $(CMOCKA_LIBS)
+
+mpi_cppflags = -isystem $(mpich_stage)$(includedir)
+mpi_ldadd = lib/libmpi.la
+
+# ---- The layer, and the libmpi that holds it ----
+
+layer_sources =
+include src/mpid/Makefile.mk
+
+noinst_LTLIBRARIES += src/mpid/libmpido.la
+src_mpid_libmpido_la_SOURCES = $(layer_sources)
+src_mpid_libmpido_la_CPPFLAGS = $(layer_cppflags)
+src_mpid_libmpido_la_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
+src_mpid_libmpido_la_LIBADD = $(HWLOC_LIBS) $(LIBFABRIC_LIBS) -lm
+
+noinst_LTLIBRARIES += src/mpid/libmpido-mpich.la
+src_mpid_libmpido_mpich_la_SOURCES = $(mpich_host_sources)
+src_mpid_libmpido_mpich_la_CPPFLAGS = $(layer_cppflags) $(mpich_cppflags)
+src_mpid_libmpido_mpich_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+
+lib_LTLIBRARIES = lib/libmpi.la
+lib_libmpi_la_SOURCES =
+lib_libmpi_la_LIBADD = $(mpich_library) src/mpid/libmpido-mpich.la src/mpid/libmpido.la
+lib_libmpi_la_LDFLAGS = -pthread -version-info $(mpich_abi_version)
+
+# ---- Tools ----
+
+include src/tools/info/Makefile.mk
+
+include src/tools/bench/Makefile.mk
+
+# ---- Tests ----
+
+include test/unit/Makefile.mk
+include test/mpi/Makefile.mk

@@ -1,0 +1,85 @@
+# Builds MPICH in mpich/, all but the last link of libmpi, which Makefile.am does. So an edit to
+# the layer never waits for MPICH's large makefile.
+#
+#   mpich/src         the source, patched       mpich/originals  the patched files as they came
+#   mpich/obj         MPICH's build folder      mpich/stage      what MPICH installs, less libmpi
+#
+# The rules that depend on FORCE compare contents, and touch their target only on a difference:
+# a checkout that merely renews timestamps must not cost a ten-minute rebuild.
+
+mpich_glue = $(srcdir)/maint/mpich
+mpich_stage = mpich/stage
+mpich_library = mpich/obj/lib/libmpich-core.la
+mpich_abi_version = 14:2:2
+mpich_cppflags = $(shell cat mpich/obj/cppflags)
+mpich_callouts = $(addprefix $(srcdir)/src/mpid/host/mpich/,mpido_callouts.h mpido_gate.h)
+
+# libmpi embeds a json-c, so the layer uses that one everywhere, as <json-c/json.h>.
+json_cppflags = -isystem mpich/src/modules -isystem mpich/obj/modules/json-c
+json_library = mpich/obj/modules/json-c/libjson-c.la
+
+mpich_options = --prefix=$(prefix) --exec-prefix=$(exec_prefix) --bindir=$(bindir) \
+    --libdir=$(libdir) --includedir=$(includedir) --sysconfdir=$(sysconfdir) \
+    --datarootdir=$(datarootdir) --mandir=$(mandir) \
+    --with-device=ch4:ofi --with-libfabric=$(LIBFABRIC_PREFIX) --with-hwloc=$(HWLOC_PREFIX) \
+    --disable-static --enable-fast=O3 --disable-maintainer-mode --with-datatype-engine=dataloop \
+    --without-cuda --without-hip --without-ze \
+    --with-custom-version-string='$(PACKAGE_STRING)' CC='$(CC)' \
+    FFLAGS=-fallow-argument-mismatch FCFLAGS=-fallow-argument-mismatch $(MPICH_SITE_OPTIONS)
+
+BUILT_SOURCES += $(mpich_library)
+
+# Tarballs are all alike, by their checksum; a folder may hold a site's own changes.
+mpich/settings: export settings = $(wildcard $(MPICH_ORIGIN:=/configure)) $(mpich_options)
+mpich/settings: FORCE
+	@$(MKDIR_P) mpich
+	@$(mpich_glue)/relocate mpich
+	@printf '%s\n' "$$settings" | cmp -s - $@ || printf '%s\n' "$$settings" >$@
+
+mpich/unpacked.stamp: mpich/settings
+	rm -rf mpich/src mpich/originals mpich/obj
+	$(srcdir)/maint/get-mpich mpich/src $(MPICH_ORIGIN)
+	@touch $@
+
+mpich/patched.stamp: mpich/unpacked.stamp FORCE
+	@$(mpich_glue)/patch mpich/src mpich/originals $@ \
+	    $(sort $(wildcard $(srcdir)/maint/patches/*.patch))
+
+mpich/configured.stamp: mpich/unpacked.stamp | mpich/patched.stamp
+	@$(MKDIR_P) mpich/obj
+	cd mpich/obj && env -u CFLAGS ../src/configure $(mpich_options)
+	@touch $@
+
+mpich/callouts.stamp: mpich/unpacked.stamp FORCE
+	@for header in $(mpich_callouts); do \
+	    copy=mpich/src/src/include/$${header##*/}; \
+	    cmp -s $$header $$copy || { cat $$header >$$copy && touch $@; } || exit; \
+	done
+
+mpich/obj/GNUmakefile: mpich/configured.stamp FORCE
+	@cmp -s $(mpich_glue)/GNUmakefile $@ || cat $(mpich_glue)/GNUmakefile >$@
+
+mpich/staged.stamp: mpich/obj/GNUmakefile mpich/patched.stamp | mpich/callouts.stamp
+	$(MAKE) -C mpich/obj all cppflags
+	rm -rf $(mpich_stage)
+	$(MAKE) -C mpich/obj install DESTDIR=$(CURDIR)/$(mpich_stage) >mpich/stage.log
+	rm $(mpich_stage)$(libdir)/libmpi.*
+	@touch $@
+
+$(mpich_library): mpich/staged.stamp mpich/callouts.stamp
+	$(MAKE) -C mpich/obj lib/$(@F)
+	@touch $@
+
+$(json_library): | mpich/staged.stamp
+
+install-exec-local: mpich/staged.stamp
+	$(MKDIR_P) "$(DESTDIR)/"
+	root=$$(realpath "$(DESTDIR)/") && cd $(mpich_stage) && umask 022 && \
+	    find . ! -type d -exec cp -P --parents --remove-destination -t "$$root" {} +
+
+uninstall-local: mpich/staged.stamp
+	find $(mpich_stage) ! -type d -printf '$(DESTDIR)/%P\0' | xargs -0 rm -f
+
+# `make clean` spares MPICH, which is slow to build and which no edit to the layer changes.
+distclean-local:
+	rm -rf mpich

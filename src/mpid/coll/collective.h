@@ -1,0 +1,65 @@
+/* The collectives and their forms, by MPI's names in lower case. */
+#ifndef MPIDO_COLLECTIVE_H
+#define MPIDO_COLLECTIVE_H
+
+#include "util/base.h"
+
+#define MPIDO_EACH_COLLECTIVE(X)                        \
+    X(BARRIER, barrier)                                 \
+    X(BCAST, bcast)                                     \
+    X(REDUCE, reduce)                                   \
+    X(ALLREDUCE, allreduce)                             \
+    X(GATHER, gather)                                   \
+    X(GATHERV, gatherv)                                 \
+    X(SCATTER, scatter)                                 \
+    X(SCATTERV, scatterv)                               \
+    X(ALLGATHER, allgather)                             \
+    X(ALLGATHERV, allgatherv)                           \
+    X(ALLTOALL, alltoall)                               \
+    X(ALLTOALLV, alltoallv)                             \
+    X(ALLTOALLW, alltoallw)                             \
+    X(REDUCE_SCATTER, reduce_scatter)                   \
+    X(REDUCE_SCATTER_BLOCK, reduce_scatter_block)       \
+    X(SCAN, scan)                                       \
+    X(EXSCAN, exscan)                                   \
+    X(NEIGHBOR_ALLGATHER, neighbor_allgather)           \
+    X(NEIGHBOR_ALLGATHERV, neighbor_allgatherv)         \
+    X(NEIGHBOR_ALLTOALL, neighbor_alltoall)             \
+    X(NEIGHBOR_ALLTOALLV, neighbor_alltoallv)           \
+    X(NEIGHBOR_ALLTOALLW, neighbor_alltoallw)
+
+typedef enum {
+#define MPIDO_ENUMERATE(UPPER, lower) MPIDO_##UPPER,
+    MPIDO_EACH_COLLECTIVE(MPIDO_ENUMERATE)
+#undef MPIDO_ENUMERATE
+    MPIDO_COLLECTIVES
+} MPIDO_Collective;
+
+typedef enum { MPIDO_BLOCKING, MPIDO_NONBLOCKING, MPIDO_PERSISTENT, MPIDO_FORMS } MPIDO_Form;
+
+/* Sets of collectives. */
+#define MPIDO_FOR(UPPER) (UINT32_C(1) << MPIDO_##UPPER)
+#define MPIDO_FOR_ALL ((UINT32_C(1) << MPIDO_COLLECTIVES) - 1)
+#define MPIDO_FOR_GATHERS (MPIDO_FOR(GATHER) | MPIDO_FOR(GATHERV))
+#define MPIDO_FOR_SCATTERS (MPIDO_FOR(SCATTER) | MPIDO_FOR(SCATTERV))
+#define MPIDO_FOR_ALLGATHERS (MPIDO_FOR(ALLGATHER) | MPIDO_FOR(ALLGATHERV))
+#define MPIDO_FOR_ALLTOALLS (MPIDO_FOR(ALLTOALL) | MPIDO_FOR(ALLTOALLV) | MPIDO_FOR(ALLTOALLW))
+#define MPIDO_FOR_REDUCE_SCATTERS (MPIDO_FOR(REDUCE_SCATTER) | MPIDO_FOR(REDUCE_SCATTER_BLOCK))
+#define MPIDO_FOR_SCANS (MPIDO_FOR(SCAN) | MPIDO_FOR(EXSCAN))
+#define MPIDO_FOR_NEIGHBORS (MPIDO_FOR_ALL - (MPIDO_FOR(NEIGHBOR_ALLGATHER) - 1))
+#define MPIDO_FOR_REDUCTIONS \
+    (MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_REDUCE_SCATTERS | MPIDO_FOR_SCANS)
+/* Those with no size that all ranks know, which are therefore never selected by size. */
+#define MPIDO_FOR_UNSIZED                                                                   \
+    (MPIDO_FOR(BARRIER) | MPIDO_FOR(GATHERV) | MPIDO_FOR(SCATTERV) | MPIDO_FOR(ALLTOALLV) | \
+     MPIDO_FOR(ALLTOALLW) | MPIDO_FOR_NEIGHBORS)
+
+static inline bool MPIDO_Collective_in(MPIDO_Collective collective, uint32_t set)
+{
+    return set >> collective & 1;
+}
+
+extern const char *const MPIDO_collective_names[MPIDO_COLLECTIVES];
+extern const char *const MPIDO_form_names[MPIDO_FORMS];
+
+#endif

@@ -1,0 +1,3 @@
+#include "host/host.h"
+
+MPIDO_Host MPIDO_host;

@@ -1,0 +1,72 @@
+/* All that the layer needs from an MPI library.
+ *
+ * The host holds one lock around every entry into the layer. It may drop the lock, and so let other
+ * threads in, only inside `poll`, `yield` and `reduce`. */
+#ifndef MPIDO_HOST_H
+#define MPIDO_HOST_H
+
+#include "kernel/kernel.h"
+#include "kernel/layout.h"
+#include "util/base.h"
+
+typedef struct MPIDO_Host_comm MPIDO_Host_comm;
+typedef struct MPIDO_Host_message MPIDO_Host_message;
+typedef intptr_t MPIDO_Handle; /* an MPI_Datatype or an MPI_Op */
+
+typedef struct {
+    int64_t size, extent, true_lb, true_extent;
+    MPIDO_Layout *layout; /* NULL if any number of elements lie end to end from true_lb on */
+    MPIDO_Element element;
+} MPIDO_Type;
+
+/* A rank may appear many times. A negative one stands for MPI_PROC_NULL. */
+typedef struct {
+    int in, out;
+    bool cartesian; /* then what is sent as block i arrives as block i ^ 1 */
+    int *sources, *destinations;
+} MPIDO_Neighbors;
+
+typedef struct {
+    const void *in_place; /* MPI_IN_PLACE */
+
+    /* Messages of bytes, which never match the application's. The layer owns the tags
+     * [first_tag, first_tag + tags). `test` frees a message once it has finished. */
+    int first_tag, tags;
+    MPIDO_Status (*send)(MPIDO_Host_comm *comm, int peer, int tag, const void *data, int64_t bytes,
+                         MPIDO_Host_message **message);
+    MPIDO_Status (*recv)(MPIDO_Host_comm *comm, int peer, int tag, void *data, int64_t bytes,
+                         MPIDO_Host_message **message);
+    bool (*test)(MPIDO_Host_message *message, int64_t *received, MPIDO_Status *status);
+
+    /* Move the host's own traffic; give the core away. Both let other threads in. */
+    void (*poll)(void);
+    void (*yield)(void);
+
+    /* The description lasts as long as the type. NULL: no memory. */
+    const MPIDO_Type *(*type)(MPIDO_Handle type);
+    MPIDO_Handle (*type_at)(const void *types, int index);
+
+    MPIDO_Op (*op)(MPIDO_Handle op);
+    bool (*commutes)(MPIDO_Handle op);
+    /* inout = in op inout, on elements laid out as the type has them. */
+    MPIDO_Status (*reduce)(const void *in, void *inout, int64_t count, MPIDO_Handle type,
+                           MPIDO_Handle op);
+    /* Keep both alive for `reduce`, though the application frees them. */
+    void (*retain)(MPIDO_Handle type, MPIDO_Handle op);
+    void (*release)(MPIDO_Handle type, MPIDO_Handle op);
+
+    /* A rank's place in this process's world; negative if it belongs to another. */
+    int (*world_rank)(MPIDO_Host_comm *comm, int rank);
+    /* The arrays come from malloc, and become the caller's. */
+    MPIDO_Status (*neighbors)(MPIDO_Host_comm *comm, MPIDO_Neighbors *neighbors);
+
+    /* The host's own blocking collectives over the world, for start-up and the report. */
+    MPIDO_Status (*world_bcast)(void *data, int64_t bytes);
+    MPIDO_Status (*world_allgather)(const void *mine, void *all, int64_t bytes);
+    MPIDO_Status (*world_sum)(double *values, int count);
+} MPIDO_Host;
+
+/* Filled in by the host before it starts the layer. */
+extern MPIDO_Host MPIDO_host;
+
+#endif

@@ -1,0 +1,40 @@
+/* Any op on any type, applied to packed elements in the order given: by a kernel where there is
+ * one, otherwise by the host. */
+#ifndef MPIDO_REDUCTION_H
+#define MPIDO_REDUCTION_H
+
+#include "host/host.h"
+#include "kernel/data.h"
+
+typedef struct {
+    MPIDO_Kernel *kernel; /* NULL: the host applies the op */
+    const MPIDO_Type *type;
+    MPIDO_Op op;
+    MPIDO_Handle host_type, host_op;
+} MPIDO_Reduction;
+
+MPIDO_Status MPIDO_Reduce_by_host(const MPIDO_Reduction *reduction, void *out,
+                                  const void *const in[], int inputs, int64_t bytes);
+
+/* out = in[0] op in[1] op ..., for one input or more. `out` may be any one of them. */
+static inline MPIDO_Status MPIDO_Reduce_packed(const MPIDO_Reduction *reduction, void *out,
+                                               const void *const in[], int inputs, int64_t bytes)
+{
+    if (inputs == 1)
+        return MPIDO_Data_copy(MPIDO_Data_at(out, bytes), MPIDO_Data_at(in[0], bytes));
+    if (!reduction->kernel)
+        return MPIDO_Reduce_by_host(reduction, out, in, inputs, bytes);
+    reduction->kernel(out, in, inputs, bytes);
+    return MPIDO_OK;
+}
+
+/* The same, where the output and one input have any layout and may overlap in any way. That input
+ * is `own`, and stands for in[own_index]; with own_index == inputs, it is left out. */
+MPIDO_Status MPIDO_Reduce_with_own(const MPIDO_Reduction *reduction, MPIDO_Data out,
+                                   const void *in[], int inputs, MPIDO_Data own, int own_index);
+
+/* out = left op right, in any layouts and of any length. `out` may be either operand. */
+MPIDO_Status MPIDO_Reduce_data(const MPIDO_Reduction *reduction, MPIDO_Data out, MPIDO_Data left,
+                               MPIDO_Data right);
+
+#endif

@@ -1,0 +1,66 @@
+#include "progress/progress.h"
+
+#include "host/host.h"
+
+/* Polling the host costs more than a short on-node collective, so a wait that does not depend on
+ * it does so only now and then. A wait that drags on yields even with a core to itself, because
+ * threads and other jobs can crowd a core too. */
+enum { SPINS_PER_HOST_POLL = 512, YIELDS_PER_HOST_POLL = 16, SPINS_PER_YIELD = 8192 };
+enum { HOST_POLLS_PER_YIELD = 128 };
+
+MPIDO_Progress MPIDO_progress;
+
+void MPIDO_Progress_add(MPIDO_Poller *poller)
+{
+    MPIDO_Progress *engine = &MPIDO_progress;
+    poller->next = NULL;
+    if (engine->pollers++ == 0)
+        engine->first = poller;
+    else
+        engine->last->next = poller;
+    engine->last = poller;
+}
+
+bool MPIDO_Progress_poll(void)
+{
+    MPIDO_Progress *engine = &MPIDO_progress;
+    bool moved = false;
+    for (int turns = engine->pollers; turns > 0 && engine->pollers > 0; turns--) {
+        /* Off the queue while it runs, so that nobody else runs it meanwhile. */
+        MPIDO_Poller *poller = engine->first;
+        engine->first = poller->next;
+        engine->pollers--;
+        const MPIDO_Poll result = poller->poll(poller);
+        if (result != MPIDO_POLL_DONE)
+            MPIDO_Progress_add(poller);
+        moved |= result != MPIDO_POLL_IDLE;
+    }
+    return moved;
+}
+
+void MPIDO_Progress_idle(unsigned idle_turns)
+{
+    const MPIDO_Progress *engine = &MPIDO_progress;
+    if (engine->messages > 0) {
+        MPIDO_host.poll();
+        if (idle_turns % HOST_POLLS_PER_YIELD == 0)
+            MPIDO_host.yield();
+    } else if (engine->oversubscribed) {
+        if (idle_turns % YIELDS_PER_HOST_POLL == 0)
+            MPIDO_host.poll();
+        else
+            MPIDO_host.yield();
+    } else if (idle_turns % SPINS_PER_HOST_POLL == 0) {
+        MPIDO_host.poll();
+        if (idle_turns % SPINS_PER_YIELD == 0)
+            MPIDO_host.yield();
+    }
+}
+
+void MPIDO_Progress_turn(unsigned *idle_turns)
+{
+    if (MPIDO_Progress_poll())
+        *idle_turns = 0;
+    else
+        MPIDO_Progress_idle(++*idle_turns);
+}

@@ -1,0 +1,233 @@
+#include <stdlib.h>
+
+#include "sched/graph.h"
+#include "util/pool.h"
+
+struct MPIDO_Allocation {
+    void *memory;
+    struct MPIDO_Allocation *next;
+};
+
+/* The latest send to and receive from each peer, in the schedule being built. An entry left by an
+ * earlier build has that build's number, so the table is never cleared. */
+typedef struct {
+    uint64_t build;
+    MPIDO_Task send, recv;
+} Latest;
+
+static Latest *latest;
+static int32_t latest_capacity;
+static uint64_t build_number;
+
+void MPIDO_Sched_fail(MPIDO_Sched *sched, MPIDO_Status status)
+{
+    MPIDO_Status_merge(&sched->build_status, status);
+}
+
+/* Makes room for index `wanted`. New items are zero only if `clear` is set. */
+static void *grow(MPIDO_Sched *sched, void *items, int32_t *capacity, int32_t wanted, int64_t size,
+                  bool clear)
+{
+    if (wanted < *capacity)
+        return items;
+    const int64_t larger = MPIDO_Max(2 * (int64_t)wanted, 16);
+    char *moved = larger <= INT32_MAX ? MPIDO_Pool_take(larger * size) : NULL;
+    if (!moved) {
+        MPIDO_Sched_fail(sched, MPIDO_NO_MEMORY);
+        return items;
+    }
+    if (clear)
+        memset(moved, 0, (size_t)(larger * size));
+    MPIDO_Copy_bytes(moved, items, *capacity * size);
+    MPIDO_Pool_give(items);
+    *capacity = (int32_t)larger;
+    return moved;
+}
+
+static void follow(MPIDO_Sched *sched, MPIDO_Task task, MPIDO_Task after)
+{
+    if (after == MPIDO_AT_START || sched->build_status != MPIDO_OK)
+        return;
+    MPIDO_Node *earlier = &sched->tasks[after];
+    if (earlier->successor == task)
+        return;
+    if (earlier->successor == MPIDO_NO_TASK) {
+        earlier->successor = task;
+    } else {
+        sched->edges = grow(sched, sched->edges, &sched->edge_capacity, sched->edge_count,
+                            sizeof *sched->edges, false);
+        if (sched->build_status != MPIDO_OK)
+            return;
+        sched->edges[sched->edge_count] = (MPIDO_Edge){task, earlier->other_edges};
+        earlier->other_edges = sched->edge_count++;
+    }
+    sched->tasks[task].dependencies++;
+}
+
+static MPIDO_Task add(MPIDO_Sched *sched, const MPIDO_Node *node, MPIDO_Task after)
+{
+    sched->tasks = grow(sched, sched->tasks, &sched->task_capacity, sched->task_count,
+                        sizeof *sched->tasks, false);
+    if (sched->build_status != MPIDO_OK)
+        return MPIDO_AT_START;
+    const MPIDO_Task task = sched->task_count++;
+    sched->tasks[task] = *node;
+    sched->tasks[task].successor = MPIDO_NO_TASK;
+    sched->tasks[task].other_edges = MPIDO_NO_EDGE;
+    follow(sched, task, after);
+    if (after < sched->part.first)
+        follow(sched, task, sched->part.after);
+    return task;
+}
+
+static MPIDO_Task add_message(MPIDO_Sched *sched, MPIDO_Task_kind kind, int team_rank,
+                              MPIDO_Data data, MPIDO_Task after)
+{
+    const int peer = MPIDO_Team_member(sched->part.team, team_rank);
+    latest = grow(sched, latest, &latest_capacity, peer, sizeof *latest, true);
+    const MPIDO_Task task = add(sched, &(MPIDO_Node){.kind = kind, .peer = peer, .data = data}, after);
+    if (sched->build_status != MPIDO_OK)
+        return task;
+    if (latest[peer].build != build_number)
+        latest[peer] = (Latest){build_number, MPIDO_AT_START, MPIDO_AT_START};
+    MPIDO_Task *previous = kind == MPIDO_TASK_SEND ? &latest[peer].send : &latest[peer].recv;
+    follow(sched, task, *previous);
+    *previous = task;
+    return task;
+}
+
+MPIDO_Task MPIDO_Sched_send(MPIDO_Sched *sched, int peer, MPIDO_Data data, MPIDO_Task after)
+{
+    return data.bytes ? add_message(sched, MPIDO_TASK_SEND, peer, data, after) : after;
+}
+
+MPIDO_Task MPIDO_Sched_recv(MPIDO_Sched *sched, int peer, MPIDO_Data data, MPIDO_Task after)
+{
+    return data.bytes ? add_message(sched, MPIDO_TASK_RECV, peer, data, after) : after;
+}
+
+MPIDO_Task MPIDO_Sched_notify(MPIDO_Sched *sched, int peer, MPIDO_Task after)
+{
+    return add_message(sched, MPIDO_TASK_SEND, peer, (MPIDO_Data){0}, after);
+}
+
+MPIDO_Task MPIDO_Sched_await(MPIDO_Sched *sched, int peer, MPIDO_Task after)
+{
+    return add_message(sched, MPIDO_TASK_RECV, peer, (MPIDO_Data){0}, after);
+}
+
+MPIDO_Task MPIDO_Sched_copy(MPIDO_Sched *sched, MPIDO_Data to, MPIDO_Data from, MPIDO_Task after)
+{
+    if (from.bytes == 0 || MPIDO_Data_same_start(to, from))
+        return after;
+    return add(sched, &(MPIDO_Node){.kind = MPIDO_TASK_COPY, .data = to, .left = from}, after);
+}
+
+MPIDO_Task MPIDO_Sched_reduce(MPIDO_Sched *sched, MPIDO_Data out, MPIDO_Data left, MPIDO_Data right,
+                              MPIDO_Task after)
+{
+    const MPIDO_Node node = {.kind = MPIDO_TASK_REDUCE, .data = out, .left = left, .right = right};
+    return out.bytes ? add(sched, &node, after) : after;
+}
+
+MPIDO_Task MPIDO_Sched_callback(MPIDO_Sched *sched, MPIDO_Status (*function)(void *argument),
+                                void *argument, MPIDO_Task after)
+{
+    const MPIDO_Node node = {.kind = MPIDO_TASK_CALLBACK, .function = function, .argument = argument};
+    return add(sched, &node, after);
+}
+
+MPIDO_Task MPIDO_Sched_activity(MPIDO_Sched *sched, MPIDO_Activity *activity, MPIDO_Task after)
+{
+    return add(sched, &(MPIDO_Node){.kind = MPIDO_TASK_ACTIVITY, .activity = activity}, after);
+}
+
+MPIDO_Task MPIDO_Sched_join(MPIDO_Sched *sched, MPIDO_Task one, MPIDO_Task other)
+{
+    if (one == MPIDO_AT_START || one == other)
+        return other;
+    if (other == MPIDO_AT_START)
+        return one;
+    const MPIDO_Task task = add(sched, &(MPIDO_Node){.kind = MPIDO_TASK_JOIN}, one);
+    follow(sched, task, other);
+    return task;
+}
+
+MPIDO_Sched_part MPIDO_Sched_enter(MPIDO_Sched *sched, const MPIDO_Team *team, MPIDO_Task after)
+{
+    const MPIDO_Sched_part outer = sched->part;
+    if (after < outer.first)
+        after = MPIDO_Sched_join(sched, after, outer.after);
+    sched->part = (MPIDO_Sched_part){.team = team, .after = after, .first = sched->task_count};
+    return outer;
+}
+
+MPIDO_Task MPIDO_Sched_leave(MPIDO_Sched *sched, MPIDO_Sched_part outer)
+{
+    const MPIDO_Sched_part inner = sched->part;
+    sched->part = outer;
+    if (sched->task_count == inner.first)
+        return inner.after;
+    MPIDO_Task end = sched->task_count - 1;
+    for (MPIDO_Task task = end - 1; task >= inner.first; task--)
+        if (sched->tasks[task].successor == MPIDO_NO_TASK)
+            end = MPIDO_Sched_join(sched, end, task);
+    return end;
+}
+
+void *MPIDO_Sched_alloc(MPIDO_Sched *sched, int64_t bytes)
+{
+    struct MPIDO_Allocation *allocation = MPIDO_Pool_take(sizeof *allocation);
+    void *memory = allocation ? MPIDO_Pool_take(bytes) : NULL;
+    if (!memory) {
+        MPIDO_Pool_give(allocation);
+        MPIDO_Sched_fail(sched, MPIDO_NO_MEMORY);
+        return NULL;
+    }
+    *allocation = (struct MPIDO_Allocation){memory, sched->allocations};
+    sched->allocations = allocation;
+    sched->allocated_bytes += bytes;
+    return memory;
+}
+
+MPIDO_Data MPIDO_Sched_scratch(MPIDO_Sched *sched, int64_t bytes)
+{
+    return MPIDO_Data_at(bytes ? MPIDO_Sched_alloc(sched, bytes) : NULL, bytes);
+}
+
+static void give_back_allocations(MPIDO_Sched *sched)
+{
+    while (sched->allocations) {
+        struct MPIDO_Allocation *allocation = sched->allocations;
+        sched->allocations = allocation->next;
+        MPIDO_Pool_give(allocation->memory);
+        MPIDO_Pool_give(allocation);
+    }
+    sched->allocated_bytes = 0;
+}
+
+void MPIDO_Sched_begin(MPIDO_Sched *sched, const MPIDO_Team *team, const MPIDO_Reduction *reduction)
+{
+    give_back_allocations(sched);
+    sched->task_count = sched->edge_count = 0;
+    sched->host = team->host;
+    sched->reduction = reduction;
+    sched->part = (MPIDO_Sched_part){.team = team, .after = MPIDO_AT_START};
+    sched->build_status = MPIDO_OK;
+    build_number++;
+}
+
+void MPIDO_Sched_clear(MPIDO_Sched *sched)
+{
+    give_back_allocations(sched);
+    MPIDO_Pool_give(sched->tasks);
+    MPIDO_Pool_give(sched->edges);
+    *sched = (MPIDO_Sched){0};
+}
+
+void MPIDO_Sched_finalize(void)
+{
+    MPIDO_Pool_give(latest);
+    latest = NULL;
+    latest_capacity = 0;
+}

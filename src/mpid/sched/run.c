@@ -1,0 +1,130 @@
+#include "sched/graph.h"
+#include "sched/transfer.h"
+#include "util/pool.h"
+
+/* A task that has started and ends later. */
+typedef struct {
+    MPIDO_Completion completion;
+    MPIDO_Sched *sched;
+    MPIDO_Task task;
+    MPIDO_Transfer transfer;
+} Flight;
+
+static void drain(MPIDO_Sched *sched);
+
+static void make_ready(MPIDO_Sched *sched, MPIDO_Task task)
+{
+    sched->tasks[task].next_ready = MPIDO_NO_TASK;
+    if (sched->first_ready == MPIDO_NO_TASK)
+        sched->first_ready = task;
+    else
+        sched->tasks[sched->last_ready].next_ready = task;
+    sched->last_ready = task;
+}
+
+static void meet_dependency(MPIDO_Sched *sched, MPIDO_Task task)
+{
+    if (--sched->tasks[task].unmet == 0)
+        make_ready(sched, task);
+}
+
+static void end_task(MPIDO_Sched *sched, MPIDO_Task task, MPIDO_Status status)
+{
+    const MPIDO_Node *node = &sched->tasks[task];
+    MPIDO_Status_merge(&sched->status, status);
+    sched->unfinished--;
+    if (node->successor == MPIDO_NO_TASK)
+        return;
+    meet_dependency(sched, node->successor);
+    for (int32_t edge = node->other_edges; edge != MPIDO_NO_EDGE; edge = sched->edges[edge].next)
+        meet_dependency(sched, sched->edges[edge].dependent);
+}
+
+static void land(MPIDO_Completion *completion, MPIDO_Status status)
+{
+    Flight *flight = MPIDO_OWNER(completion, Flight, completion);
+    MPIDO_Sched *sched = flight->sched;
+    end_task(sched, flight->task, status);
+    MPIDO_Pool_give(flight);
+    drain(sched);
+}
+
+static void take_off(MPIDO_Sched *sched, MPIDO_Task task)
+{
+    const MPIDO_Node *node = &sched->tasks[task];
+    Flight *flight = MPIDO_Pool_take(sizeof *flight);
+    if (!flight) {
+        end_task(sched, task, MPIDO_NO_MEMORY);
+        return;
+    }
+    MPIDO_Completion_expect(&flight->completion, 1, land);
+    flight->sched = sched;
+    flight->task = task;
+    if (node->kind == MPIDO_TASK_ACTIVITY) {
+        node->activity->start(node->activity, &flight->completion);
+        return;
+    }
+    const MPIDO_Envelope envelope = {sched->host, node->peer, sched->tag,
+                                     node->kind == MPIDO_TASK_SEND, node->data};
+    MPIDO_Transfer_start(&flight->transfer, &envelope, &flight->completion);
+}
+
+static void run_task(MPIDO_Sched *sched, MPIDO_Task task)
+{
+    const MPIDO_Node *node = &sched->tasks[task];
+    switch (node->kind) {
+    case MPIDO_TASK_SEND:
+    case MPIDO_TASK_RECV:
+    case MPIDO_TASK_ACTIVITY:
+        take_off(sched, task);
+        break;
+    case MPIDO_TASK_COPY:
+        end_task(sched, task, MPIDO_Data_copy(node->data, node->left));
+        break;
+    case MPIDO_TASK_REDUCE:
+        end_task(sched, task,
+                 MPIDO_Reduce_data(sched->reduction, node->data, node->left, node->right));
+        break;
+    case MPIDO_TASK_CALLBACK:
+        end_task(sched, task, node->function(node->argument));
+        break;
+    case MPIDO_TASK_JOIN:
+        end_task(sched, task, MPIDO_OK);
+        break;
+    }
+}
+
+/* A task that ends while another is being run only queues its dependents. That bounds the stack,
+ * and keeps a second thread out while a user's op has let it into the engine. */
+static void drain(MPIDO_Sched *sched)
+{
+    if (sched->draining)
+        return;
+    sched->draining = true;
+    while (sched->first_ready != MPIDO_NO_TASK) {
+        const MPIDO_Task task = sched->first_ready;
+        sched->first_ready = sched->tasks[task].next_ready;
+        run_task(sched, task);
+    }
+    sched->draining = false;
+    if (sched->unfinished == 0)
+        MPIDO_Completion_signal(sched->completion, sched->status);
+}
+
+void MPIDO_Sched_start(MPIDO_Sched *sched, int tag, MPIDO_Completion *completion)
+{
+    sched->tag = tag;
+    sched->completion = completion;
+    sched->status = sched->build_status;
+    sched->unfinished = sched->build_status == MPIDO_OK ? sched->task_count : 0;
+    sched->first_ready = MPIDO_NO_TASK;
+    for (MPIDO_Task task = 0; task < sched->unfinished; task++) {
+        MPIDO_Node *node = &sched->tasks[task];
+        node->unmet = node->dependencies;
+        if (node->unmet == 0)
+            make_ready(sched, task);
+        if (node->kind == MPIDO_TASK_ACTIVITY && node->activity->enlist)
+            node->activity->enlist(node->activity);
+    }
+    drain(sched);
+}

@@ -1,0 +1,65 @@
+/* A schedule is a graph of tasks, built once and run any number of times.
+ *
+ * Each function that adds a task takes the task that it must follow, and returns the new one. Where
+ * there is nothing to do, such as no bytes to send, it returns the task that it was given. Data of
+ * any layout and length may be sent: both sides cut it into the same fragments. Messages in one
+ * direction between two ranks match in the order in which they were added, and run in that order.
+ *
+ * Building touches no data. A failure while building is kept, and reported when the schedule runs. */
+#ifndef MPIDO_SCHED_H
+#define MPIDO_SCHED_H
+
+#include "kernel/reduction.h"
+#include "progress/completion.h"
+#include "sched/team.h"
+
+typedef struct MPIDO_Sched MPIDO_Sched;
+typedef int32_t MPIDO_Task;
+
+enum { MPIDO_AT_START = -1 }; /* for a task that follows none */
+
+MPIDO_Task MPIDO_Sched_send(MPIDO_Sched *sched, int peer, MPIDO_Data data, MPIDO_Task after);
+MPIDO_Task MPIDO_Sched_recv(MPIDO_Sched *sched, int peer, MPIDO_Data data, MPIDO_Task after);
+
+/* An empty message. */
+MPIDO_Task MPIDO_Sched_notify(MPIDO_Sched *sched, int peer, MPIDO_Task after);
+MPIDO_Task MPIDO_Sched_await(MPIDO_Sched *sched, int peer, MPIDO_Task after);
+
+/* Packs or unpacks as the layouts require. */
+MPIDO_Task MPIDO_Sched_copy(MPIDO_Sched *sched, MPIDO_Data to, MPIDO_Data from, MPIDO_Task after);
+
+/* out = left op right. `out` may be either operand. */
+MPIDO_Task MPIDO_Sched_reduce(MPIDO_Sched *sched, MPIDO_Data out, MPIDO_Data left, MPIDO_Data right,
+                              MPIDO_Task after);
+
+MPIDO_Task MPIDO_Sched_callback(MPIDO_Sched *sched, MPIDO_Status (*function)(void *argument),
+                                void *argument, MPIDO_Task after);
+
+/* A task that ends when both have. */
+MPIDO_Task MPIDO_Sched_join(MPIDO_Sched *sched, MPIDO_Task one, MPIDO_Task other);
+
+/* Work that another transport carries out. */
+typedef struct MPIDO_Activity MPIDO_Activity;
+struct MPIDO_Activity {
+    /* Called as the schedule starts, which happens in the same order on all ranks. May be NULL. */
+    void (*enlist)(MPIDO_Activity *activity);
+    void (*start)(MPIDO_Activity *activity, MPIDO_Completion *completion);
+};
+MPIDO_Task MPIDO_Sched_activity(MPIDO_Sched *sched, MPIDO_Activity *activity, MPIDO_Task after);
+
+/* Memory that lasts until the schedule is built anew. NULL fails the schedule. */
+void *MPIDO_Sched_alloc(MPIDO_Sched *sched, int64_t bytes);
+MPIDO_Data MPIDO_Sched_scratch(MPIDO_Sched *sched, int64_t bytes);
+
+void MPIDO_Sched_fail(MPIDO_Sched *sched, MPIDO_Status status);
+
+/* Between enter and leave, peers are ranks of `team`, and every task follows `after`. Leaving
+ * returns a task that follows them all. So one protocol serves as a part of another. */
+typedef struct {
+    const MPIDO_Team *team;
+    MPIDO_Task after, first;
+} MPIDO_Sched_part;
+MPIDO_Sched_part MPIDO_Sched_enter(MPIDO_Sched *sched, const MPIDO_Team *team, MPIDO_Task after);
+MPIDO_Task MPIDO_Sched_leave(MPIDO_Sched *sched, MPIDO_Sched_part outer);
+
+#endif

@@ -1,0 +1,34 @@
+/* One side of a message of any length and layout, carried in fragments by the host. */
+#ifndef MPIDO_TRANSFER_H
+#define MPIDO_TRANSFER_H
+
+#include "host/host.h"
+#include "kernel/data.h"
+#include "progress/progress.h"
+
+enum { MPIDO_FRAGMENT_BYTES = 512 * 1024, MPIDO_FRAGMENTS_IN_FLIGHT = 2 };
+
+typedef struct {
+    MPIDO_Host_comm *comm;
+    int peer, tag;
+    bool sending;
+    MPIDO_Data data;
+} MPIDO_Envelope;
+
+typedef struct {
+    MPIDO_Poller poller;
+    MPIDO_Envelope envelope;
+    int64_t fragments, posted, finished;
+    struct {
+        MPIDO_Host_message *message;
+        void *packed; /* only for data that is not contiguous */
+    } slots[MPIDO_FRAGMENTS_IN_FLIGHT];
+    MPIDO_Status status;
+    MPIDO_Completion *completion;
+} MPIDO_Transfer;
+
+/* Signals `completion` once, possibly before returning. */
+void MPIDO_Transfer_start(MPIDO_Transfer *transfer, const MPIDO_Envelope *envelope,
+                          MPIDO_Completion *completion);
+
+#endif

@@ -1,0 +1,39 @@
+#include "util/base.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+const char *MPIDO_Status_text(MPIDO_Status status)
+{
+    static const char *const texts[] = {
+        [MPIDO_OK] = "no error",
+        [MPIDO_NO_MEMORY] = "out of memory",
+        [MPIDO_TRUNCATED] = "a peer sent more data than the receive buffer holds",
+        [MPIDO_SIZE_MISMATCH] = "ranks passed different sizes",
+        [MPIDO_MISFIT] = "the forced protocol cannot run this call",
+        [MPIDO_MESSAGE_FAILED] = "a message failed",
+        [MPIDO_COPY_FAILED] = "a peer's buffer could not be copied",
+        [MPIDO_OP_FAILED] = "the reduction op failed",
+        [MPIDO_BAD_SETTING] = "a setting is invalid",
+    };
+    return texts[status];
+}
+
+double MPIDO_Seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void MPIDO_Say(const char *format, ...)
+{
+    /* Formatted first and written once, so that ranks' lines do not interleave. */
+    char line[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "mpido: %s\n", line);
+}

@@ -1,0 +1,70 @@
+#include "util/pool.h"
+
+#include <stdlib.h>
+
+#include "util/base.h"
+
+enum { LINE = 64, CLASSES = 64 };
+
+static const int64_t IDLE_LIMIT = 16 * MPIDO_MIB;
+
+typedef struct Header {
+    _Alignas(LINE) struct Header *next;
+    int size_class; /* holds 2^size_class bytes */
+} Header;
+
+static Header *idle[CLASSES];
+static int64_t idle_bytes;
+
+void *MPIDO_Pool_take(int64_t bytes)
+{
+    if (bytes > INT64_MAX / 4)
+        return NULL;
+    const int size_class = 64 - __builtin_clzll((uint64_t)MPIDO_Max(bytes, LINE) - 1);
+    const int64_t capacity = (int64_t)1 << size_class;
+    Header *header = idle[size_class];
+    if (header) {
+        idle[size_class] = header->next;
+        idle_bytes -= capacity;
+        return header + 1;
+    }
+    /* What is too large ever to be kept needs no rounding up. */
+    const int64_t room = capacity > IDLE_LIMIT ? MPIDO_Round_up(bytes, LINE) : capacity;
+    header = aligned_alloc(LINE, sizeof *header + (size_t)room);
+    if (!header)
+        return NULL;
+    header->size_class = size_class;
+    return header + 1;
+}
+
+static void free_one(int size_class)
+{
+    Header *header = idle[size_class];
+    idle[size_class] = header->next;
+    idle_bytes -= (int64_t)1 << size_class;
+    free(header);
+}
+
+/* The largest go first, as they cost least to allocate again for their size. */
+static void trim(int64_t limit)
+{
+    for (int size_class = CLASSES - 1; idle_bytes > limit; size_class--)
+        while (idle[size_class] && idle_bytes > limit)
+            free_one(size_class);
+}
+
+void MPIDO_Pool_give(void *memory)
+{
+    if (!memory)
+        return;
+    Header *header = (Header *)memory - 1;
+    header->next = idle[header->size_class];
+    idle[header->size_class] = header;
+    idle_bytes += (int64_t)1 << header->size_class;
+    trim(IDLE_LIMIT);
+}
+
+void MPIDO_Pool_empty(void)
+{
+    trim(0);
+}

@@ -18,9 +18,11 @@ mpich_callouts = $(addprefix $(srcdir)/src/mpid/host/mpich/,mpido_callouts.h mpi
 json_cppflags = -isystem mpich/src/modules -isystem mpich/obj/modules/json-c
 json_library = mpich/obj/modules/json-c/libjson-c.la
 
-mpich_options = --prefix=$(prefix) --exec-prefix=$(exec_prefix) --bindir=$(bindir) \
-    --libdir=$(libdir) --includedir=$(includedir) --sysconfdir=$(sysconfdir) \
-    --datarootdir=$(datarootdir) --mandir=$(mandir) \
+# Handed to MPICH's make, not its configure, so that a new prefix costs only a relink.
+mpich_folder_names = prefix exec_prefix bindir libdir includedir sysconfdir datarootdir mandir docdir
+mpich_folders = $(foreach name,$(mpich_folder_names),$(name)=$($(name)))
+
+mpich_options = \
     --with-device=ch4:ofi --with-libfabric=$(LIBFABRIC_PREFIX) --with-hwloc=$(HWLOC_PREFIX) \
     --disable-static --enable-fast=O3 --disable-maintainer-mode --with-datatype-engine=dataloop \
     --without-cuda --without-hip --without-ze \
@@ -35,6 +37,12 @@ mpich/settings: FORCE
 	@$(MKDIR_P) mpich
 	@$(mpich_glue)/relocate mpich
 	@printf '%s\n' "$$settings" | cmp -s - $@ || printf '%s\n' "$$settings" >$@
+
+# On a change, what has the prefix compiled or linked in must go.
+mpich/folders: mpich/settings FORCE
+	@echo $(mpich_folders) | cmp -s - $@ || { \
+	    rm -f mpich/obj/lib/*.la mpich/obj/src/pm/hydra/ui/mpich/*.o && \
+	    echo $(mpich_folders) >$@; }
 
 mpich/unpacked.stamp: mpich/settings
 	rm -rf mpich/src mpich/originals mpich/obj
@@ -59,15 +67,18 @@ mpich/callouts.stamp: mpich/unpacked.stamp FORCE
 mpich/obj/GNUmakefile: mpich/configured.stamp FORCE
 	@cmp -s $(mpich_glue)/GNUmakefile $@ || cat $(mpich_glue)/GNUmakefile >$@
 
-mpich/staged.stamp: mpich/obj/GNUmakefile mpich/patched.stamp | mpich/callouts.stamp
-	$(MAKE) -C mpich/obj all cppflags
+mpich/staged.stamp: mpich/obj/GNUmakefile mpich/patched.stamp mpich/folders | mpich/callouts.stamp
+	$(MAKE) -C mpich/obj $(mpich_folders) all cppflags
 	rm -rf $(mpich_stage)
-	$(MAKE) -C mpich/obj install DESTDIR=$(CURDIR)/$(mpich_stage) >mpich/stage.log
+	$(MAKE) -C mpich/obj $(mpich_folders) install DESTDIR=$(CURDIR)/$(mpich_stage) \
+	    >mpich/stage.log 2>&1 || { tail -n 20 mpich/stage.log; false; }
 	rm $(mpich_stage)$(libdir)/libmpi.*
+	sed -i $(foreach name,$(mpich_folder_names),-e 's|^$(name)=.*|$(name)=$($(name))|') \
+	    $(mpich_stage)$(libdir)/pkgconfig/mpich.pc
 	@touch $@
 
 $(mpich_library): mpich/staged.stamp mpich/callouts.stamp
-	$(MAKE) -C mpich/obj lib/$(@F)
+	$(MAKE) -C mpich/obj $(mpich_folders) lib/$(@F)
 	@touch $@
 
 $(json_library): | mpich/staged.stamp

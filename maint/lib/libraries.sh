@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# The MPI libraries that maint/compare measures: how to get each, and how to run it at its best on
+# one host. The caller sets top, prefix, peers and ranks.
+# shellcheck disable=SC2154
+
+# A library's folder under $peers. mpido and stock have none: both are the build in $prefix.
+declare -A folder_of=([impi]=impi [openmpi]=openmpi [ucc]=openmpi [mvapich]=mvapich [mpich5]=mpich5)
+
+declare -A packages_in=(
+    [impi]='impi_rt'
+    [openmpi]='openmpi=5.0 ucc ucx'
+    [mvapich]='mvapich=4.1'
+    [mpich5]='mpich=5.0'
+)
+
+is_peer() {
+    [[ -v folder_of[$1] ]]
+}
+
+# The cores that this process may use, not counting hardware threads.
+count_cores() {
+    local allowed physical
+    allowed=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)
+    physical=$(lscpu --parse=socket,core 2>/dev/null | grep -v '^#' | sort -u | wc -l) || physical=0
+    echo $((physical > 0 && physical < allowed ? physical : allowed))
+}
+
+# The functions down to prepare_peer take a folder's name and a log. If one fails, it sets $reason.
+
+install_peer() {
+    local home=$peers/$1 packages
+    [[ -x $home/bin/mpiexec ]] && return
+    if ! command -v micromamba >/dev/null; then
+        reason="it is not in $home, and there is no micromamba to install it"
+        return 1
+    fi
+    read -ra packages <<<"${packages_in[$1]}"
+    echo "Installing ${packages[*]} from conda-forge into $home" >&2
+    reason="micromamba could not install ${packages[*]}; see $2"
+    micromamba create -y -p "$home" -c conda-forge "${packages[@]}" >>"$2" 2>&1 </dev/null
+}
+
+# With the system's compiler and the same flags for all: the peers' mpicc want conda's own.
+compile_bench() {
+    local home=$peers/$1 headers
+    local program=$home/bin/mpido-bench sources=$top/src/tools/bench
+    [[ -x $program && -z $(find "$sources" -newer "$program") ]] && return
+
+    # Intel's runtime comes without headers, but has MPICH's ABI.
+    for headers in "$home/include" "$prefix/include" "$peers/mpich5/include"; do
+        [[ -f $headers/mpi.h ]] && break
+    done
+    reason="mpido-bench does not compile against it; see $2"
+    "${CC:-cc}" -O2 -I"$headers" -o "$program" "$sources"/*.c -L"$home/lib" \
+        -Wl,-rpath,"$home/lib" -Wl,--allow-shlib-undefined -lmpi -lm >>"$2" 2>&1
+}
+
+# shellcheck disable=SC2034
+prepare_peer() {
+    reason=
+    install_peer "$@" && compile_bench "$@"
+}
+
+# launch_command LIBRARY CROWDED: sets the array $launch to the command that runs mpido-bench.
+# When ranks outnumber cores, none is bound, and each library is told to yield if it can.
+launch_command() {
+    local library=$1 crowded=$2 home=$prefix
+    local settings=(FI_PROVIDER=tcp FI_TCP_IFACE=lo FI_SOCKETS_IFACE=lo 'UCX_TLS=self,sm')
+    local binding=core flags=()
+
+    is_peer "$library" && home=$peers/${folder_of[$library]}
+    ((crowded)) && binding=none
+
+    case $library in
+    openmpi | ucc)
+        settings+=(OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+        flags=(--host "localhost:$ranks" --bind-to "$binding" --mca mpi_yield_when_idle "$crowded"
+            --mca btl 'self,sm' --mca osc sm)
+        ;;
+    impi)
+        settings+=("I_MPI_ROOT=$home" "FI_PROVIDER_PATH=$home/lib" I_MPI_FABRICS=shm)
+        ((crowded)) && settings+=(I_MPI_PIN=0 I_MPI_THREAD_YIELD=2 I_MPI_SPIN_COUNT=1)
+        flags=(-hosts localhost)
+        ;;
+    *) flags=(-hosts localhost -bind-to "$binding") ;;
+    esac
+
+    case $library in
+    mpido) settings+=(MPIR_CVAR_ENABLE_MPIDO=1) ;;
+    stock) settings+=(MPIR_CVAR_ENABLE_MPIDO=0) ;;
+    openmpi) flags+=(--mca pml ob1) ;;
+    ucc)
+        flags+=(--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any
+            --mca coll_ucc_enable 1 --mca coll_ucc_priority 100)
+        ;;
+    esac
+
+    # Several of these libraries share a file name, so the caller's search path must not choose.
+    # shellcheck disable=SC2034
+    launch=(env "${settings[@]}" "LD_LIBRARY_PATH=$home/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$home/bin/mpiexec" "${flags[@]}" -n "$ranks" "$home/bin/mpido-bench")
+}

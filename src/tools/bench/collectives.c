@@ -1,0 +1,115 @@
+#include "collectives.h"
+
+#include "floors.h"
+#include "protocol.h"
+
+#include <string.h>
+
+const char *const bench_form_names[BENCH_FORMS] = {"blocking", "nonblocking", "persistent"};
+
+#if BENCH_HAVE_PERSISTENT
+#define PERSISTENT(Name, ...) MPI_##Name##_init(__VA_ARGS__, MPI_INFO_NULL, request)
+#else
+#define PERSISTENT(Name, ...) (*request = MPI_REQUEST_NULL)
+#endif
+
+#define DEFINE_ISSUE(name, Name, ...)                                          \
+    static void name(const BenchCall *c, BenchForm form, MPI_Request *request) \
+    {                                                                          \
+        if (form == BENCH_BLOCKING)                                            \
+            MPI_##Name(__VA_ARGS__);                                           \
+        else if (form == BENCH_NONBLOCKING)                                    \
+            MPI_I##name(__VA_ARGS__, request);                                 \
+        else                                                                   \
+            PERSISTENT(Name, __VA_ARGS__);                                     \
+    }
+
+#define SEND c->send, c->count, c->type
+#define RECV c->recv, c->count, c->type
+#define SEND_V c->send, c->counts, c->offsets, c->type
+#define RECV_V c->recv, c->counts, c->offsets, c->type
+#define BOTH_W(offsets) c->send, c->counts, offsets, c->types, c->recv, c->counts, offsets, c->types
+#define REDUCE(count) c->send, c->recv, count, c->type, c->op
+
+DEFINE_ISSUE(barrier, Barrier, c->comm)
+DEFINE_ISSUE(bcast, Bcast, RECV, c->root, c->comm)
+DEFINE_ISSUE(gather, Gather, SEND, RECV, c->root, c->comm)
+DEFINE_ISSUE(gatherv, Gatherv, SEND, RECV_V, c->root, c->comm)
+DEFINE_ISSUE(scatter, Scatter, SEND, RECV, c->root, c->comm)
+DEFINE_ISSUE(scatterv, Scatterv, SEND_V, RECV, c->root, c->comm)
+DEFINE_ISSUE(allgather, Allgather, SEND, RECV, c->comm)
+DEFINE_ISSUE(allgatherv, Allgatherv, SEND, RECV_V, c->comm)
+DEFINE_ISSUE(alltoall, Alltoall, SEND, RECV, c->comm)
+DEFINE_ISSUE(alltoallv, Alltoallv, SEND_V, RECV_V, c->comm)
+DEFINE_ISSUE(alltoallw, Alltoallw, BOTH_W(c->byte_offsets), c->comm)
+DEFINE_ISSUE(reduce, Reduce, REDUCE(c->count), c->root, c->comm)
+DEFINE_ISSUE(allreduce, Allreduce, REDUCE(c->count), c->comm)
+DEFINE_ISSUE(reduce_scatter, Reduce_scatter, REDUCE(c->counts), c->comm)
+DEFINE_ISSUE(reduce_scatter_block, Reduce_scatter_block, REDUCE(c->count), c->comm)
+DEFINE_ISSUE(scan, Scan, REDUCE(c->count), c->comm)
+DEFINE_ISSUE(exscan, Exscan, REDUCE(c->count), c->comm)
+DEFINE_ISSUE(neighbor_allgather, Neighbor_allgather, SEND, RECV, c->comm)
+DEFINE_ISSUE(neighbor_allgatherv, Neighbor_allgatherv, SEND, RECV_V, c->comm)
+DEFINE_ISSUE(neighbor_alltoall, Neighbor_alltoall, SEND, RECV, c->comm)
+DEFINE_ISSUE(neighbor_alltoallv, Neighbor_alltoallv, SEND_V, RECV_V, c->comm)
+DEFINE_ISSUE(neighbor_alltoallw, Neighbor_alltoallw, BOTH_W(c->wide_byte_offsets), c->comm)
+
+/* A short-lived communicator, which shows what a library spends on setting one up. */
+static void dup_use_free(const BenchCall *c, BenchForm form, MPI_Request *request)
+{
+    MPI_Comm copy;
+
+    (void)form;
+    (void)request;
+    MPI_Comm_dup(c->comm, &copy);
+    MPI_Allreduce(REDUCE(c->count), copy);
+    if (c->protocol)
+        bench_protocol_read(copy, c->protocol);
+    MPI_Comm_free(&copy);
+}
+
+#define NAMED(name) #name, name
+#define ONE BENCH_ONE_BLOCK
+#define EACH BENCH_BLOCK_PER_PEER
+#define REDUCTION (BENCH_REDUCES | BENCH_IN_PLACE)
+#define FLOOR (BENCH_SPECIAL | BENCH_FLOOR)
+
+const BenchCollective bench_collectives[] = {
+    {NAMED(barrier), BENCH_AMONG_ALL, BENCH_NO_BLOCK, BENCH_NO_BLOCK, 0},
+    {NAMED(bcast), BENCH_FROM_ROOT, ONE, ONE, BENCH_ONE_BUFFER},
+    {NAMED(gather), BENCH_TO_ROOT, ONE, EACH, BENCH_IN_PLACE},
+    {NAMED(gatherv), BENCH_TO_ROOT, ONE, EACH, BENCH_IN_PLACE | BENCH_OFFSETS},
+    {NAMED(scatter), BENCH_FROM_ROOT, EACH, ONE, BENCH_IN_PLACE},
+    {NAMED(scatterv), BENCH_FROM_ROOT, EACH, ONE, BENCH_IN_PLACE | BENCH_OFFSETS},
+    {NAMED(allgather), BENCH_AMONG_ALL, ONE, EACH, BENCH_IN_PLACE},
+    {NAMED(allgatherv), BENCH_AMONG_ALL, ONE, EACH, BENCH_IN_PLACE | BENCH_OFFSETS},
+    {NAMED(alltoall), BENCH_AMONG_ALL, EACH, EACH, BENCH_IN_PLACE},
+    {NAMED(alltoallv), BENCH_AMONG_ALL, EACH, EACH, BENCH_IN_PLACE | BENCH_OFFSETS},
+    {NAMED(alltoallw), BENCH_AMONG_ALL, EACH, EACH, BENCH_IN_PLACE | BENCH_BYTE_OFFSETS},
+    {NAMED(reduce), BENCH_TO_ROOT, ONE, ONE, REDUCTION},
+    {NAMED(allreduce), BENCH_AMONG_ALL, ONE, ONE, REDUCTION},
+    {NAMED(reduce_scatter), BENCH_AMONG_ALL, EACH, ONE, REDUCTION},
+    {NAMED(reduce_scatter_block), BENCH_AMONG_ALL, EACH, ONE, REDUCTION},
+    {NAMED(scan), BENCH_PREFIX, ONE, ONE, REDUCTION},
+    {NAMED(exscan), BENCH_EXCLUSIVE_PREFIX, ONE, ONE, REDUCTION},
+    {NAMED(neighbor_allgather), BENCH_AMONG_NEIGHBORS, ONE, EACH, 0},
+    {NAMED(neighbor_allgatherv), BENCH_AMONG_NEIGHBORS, ONE, EACH, BENCH_OFFSETS},
+    {NAMED(neighbor_alltoall), BENCH_AMONG_NEIGHBORS, EACH, EACH, 0},
+    {NAMED(neighbor_alltoallv), BENCH_AMONG_NEIGHBORS, EACH, EACH, BENCH_OFFSETS},
+    {NAMED(neighbor_alltoallw), BENCH_AMONG_NEIGHBORS, EACH, EACH, 0},
+
+    {"dup", dup_use_free, BENCH_AMONG_ALL, ONE, ONE,
+     BENCH_SPECIAL | BENCH_REDUCES | BENCH_ONE_DOUBLE},
+    {"floor_line", bench_floor_line, BENCH_AMONG_ALL, BENCH_NO_BLOCK, BENCH_NO_BLOCK, FLOOR},
+    {"floor_copy", bench_floor_copy, BENCH_FROM_ROOT, ONE, ONE, FLOOR | BENCH_ONE_BUFFER},
+    {"floor_sum", bench_floor_sum, BENCH_AMONG_ALL, ONE, ONE, FLOOR | BENCH_REDUCES},
+    {0},
+};
+
+const BenchCollective *bench_collective_named(const char *name)
+{
+    for (const BenchCollective *collective = bench_collectives; collective->name; collective++)
+        if (strcmp(collective->name, name) == 0)
+            return collective;
+    return NULL;
+}

@@ -1,0 +1,73 @@
+/* What can be measured: how to call each collective, and where its data goes. */
+#ifndef BENCH_COLLECTIVES_H
+#define BENCH_COLLECTIVES_H
+
+#include "team.h"
+
+/* Open MPI 5 has persistent collectives, though it calls itself MPI 3.1. */
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+#define BENCH_HAVE_PERSISTENT 1
+#else
+#define BENCH_HAVE_PERSISTENT 0
+#endif
+
+typedef enum { BENCH_BLOCKING, BENCH_NONBLOCKING, BENCH_PERSISTENT, BENCH_FORMS } BenchForm;
+
+extern const char *const bench_form_names[BENCH_FORMS];
+
+/* The arguments of one call. All blocks are equal, also in the v and w collectives. */
+typedef struct {
+    const void *send;
+    void *recv;
+    int count, root;
+    MPI_Datatype type;
+    MPI_Op op;
+    MPI_Comm comm;
+    const int *counts, *offsets, *byte_offsets;
+    const MPI_Aint *wide_byte_offsets;
+    const MPI_Datatype *types;
+
+    BenchTeam *team;       /* for the floors... */
+    ptrdiff_t peer_stride; /* ...which reach into their peers' buffers */
+    char *protocol;        /* if set, a call on a communicator of its own leaves the name here */
+} BenchCall;
+
+/* Makes the call, starts it, or creates its persistent request. */
+typedef void BenchIssue(const BenchCall *call, BenchForm form, MPI_Request *request);
+
+typedef enum { BENCH_NO_BLOCK, BENCH_ONE_BLOCK, BENCH_BLOCK_PER_PEER } BenchBlocks;
+
+typedef enum {
+    BENCH_AMONG_ALL,
+    BENCH_FROM_ROOT,
+    BENCH_TO_ROOT,
+    BENCH_PREFIX,
+    BENCH_EXCLUSIVE_PREFIX,
+    BENCH_AMONG_NEIGHBORS,
+} BenchFlow;
+
+enum {
+    BENCH_REDUCES = 1 << 0,
+    BENCH_IN_PLACE = 1 << 1,     /* accepts MPI_IN_PLACE */
+    BENCH_ONE_BUFFER = 1 << 2,   /* sends from the buffer into which others receive */
+    BENCH_OFFSETS = 1 << 3,      /* takes displacements as ints, in elements... */
+    BENCH_BYTE_OFFSETS = 1 << 4, /* ...or in bytes */
+    BENCH_ONE_DOUBLE = 1 << 5,   /* has that size and no other */
+    BENCH_SPECIAL = 1 << 6,      /* not one of MPI's collectives: blocking, on doubles, summing */
+    BENCH_FLOOR = 1 << 7,        /* runs on shared memory, without MPI */
+};
+
+typedef struct {
+    const char *name;
+    BenchIssue *issue;
+    BenchFlow flow;
+    BenchBlocks send, recv;
+    unsigned traits;
+} BenchCollective;
+
+/* Ends with a NULL name. */
+extern const BenchCollective bench_collectives[];
+
+const BenchCollective *bench_collective_named(const char *name);
+
+#endif

@@ -1,0 +1,142 @@
+/* Values are small integers, so that every type holds every result exactly in any order of
+ * summation. They repeat after a prime number of elements: one tile then fills or checks a long
+ * buffer at the speed of memcpy, and a chunk that lands in the wrong place still shows. */
+#include "data.h"
+
+#include <string.h>
+
+enum { PERIOD = 509, LARGEST_EXTENT = 16 };
+
+#define DEFINE_TYPE(name, type, stride)                                               \
+    static void store_##name(void *element, int64_t value)                            \
+    {                                                                                 \
+        *(type *)element = (type)value;                                               \
+    }                                                                                 \
+    static void add_##name(void *in, void *inout, int *count, MPI_Datatype *datatype) \
+    {                                                                                 \
+        (void)datatype;                                                               \
+        for (size_t i = 0, end = (size_t)*count * (stride); i < end; i += (stride))   \
+            ((type *)inout)[i] += ((const type *)in)[i];                              \
+    }
+
+/* Unsigned, because a batch of calls in place adds until the sum wraps. */
+DEFINE_TYPE(byte, uint8_t, 1)
+DEFINE_TYPE(int32, uint32_t, 1)
+DEFINE_TYPE(int64, uint64_t, 1)
+DEFINE_TYPE(float, float, 1)
+DEFINE_TYPE(double, double, 1)
+DEFINE_TYPE(strided, double, 2)
+
+const BenchType bench_types[] = {
+    {"double", MPI_DOUBLE, MPI_DOUBLE, 8, 8, false, store_double, add_double},
+    {"float", MPI_FLOAT, MPI_FLOAT, 4, 4, false, store_float, add_float},
+    {"int32", MPI_INT32_T, MPI_INT32_T, 4, 4, true, store_int32, add_int32},
+    {"int64", MPI_INT64_T, MPI_INT64_T, 8, 8, true, store_int64, add_int64},
+    {"byte", MPI_BYTE, MPI_UINT8_T, 1, 1, true, store_byte, add_byte},
+    {"strided", MPI_DOUBLE, MPI_DOUBLE, 8, LARGEST_EXTENT, false, store_strided, add_strided},
+    {0},
+};
+
+#define DEFINE_OP(name, result)                       \
+    static int64_t apply_##name(int64_t a, int64_t b) \
+    {                                                 \
+        return result;                                \
+    }
+
+DEFINE_OP(sum, (a + b))
+DEFINE_OP(prod, (a * b))
+DEFINE_OP(min, (a < b ? a : b))
+DEFINE_OP(max, (a > b ? a : b))
+DEFINE_OP(band, (a & b))
+DEFINE_OP(bor, (a | b))
+DEFINE_OP(bxor, (a ^ b))
+
+const BenchOp bench_ops[] = {
+    {"sum", MPI_SUM, false, apply_sum},
+    {"prod", MPI_PROD, false, apply_prod},
+    {"min", MPI_MIN, false, apply_min},
+    {"max", MPI_MAX, false, apply_max},
+    {"band", MPI_BAND, true, apply_band},
+    {"bor", MPI_BOR, true, apply_bor},
+    {"bxor", MPI_BXOR, true, apply_bxor},
+    {"user", MPI_OP_NULL, false, apply_sum},
+    {0},
+};
+
+const BenchType *bench_type_named(const char *name)
+{
+    for (const BenchType *type = bench_types; type->name; type++)
+        if (strcmp(type->name, name) == 0)
+            return type;
+    return NULL;
+}
+
+const BenchOp *bench_op_named(const char *name)
+{
+    for (const BenchOp *op = bench_ops; op->name; op++)
+        if (strcmp(op->name, name) == 0)
+            return op;
+    return NULL;
+}
+
+bool bench_op_suits(const BenchOp *op, const BenchType *type)
+{
+    /* MPI has no predefined op on a derived type, which leaves the type's own `add`. */
+    if (type->extent > type->size)
+        return op->apply == apply_sum;
+    return type->integer || !op->bitwise;
+}
+
+static int64_t input(const BenchData *data, int rank, size_t index)
+{
+    uint32_t hash = (uint32_t)(index % PERIOD) + PERIOD * (uint32_t)rank + 0x01000193U * data->salt;
+
+    hash *= 0x9e3779b1U;
+    hash = (hash ^ hash >> 15) * 0x85ebca6bU >> 25;
+    if (data->op && data->op->apply == apply_prod)
+        return hash % 2 ? 1 : -1; /* no number of ranks overflows these */
+    if (data->op && data->op->apply == apply_sum && data->type->size == 1)
+        return hash % 2; /* libraries disagree on whether a sum of bytes wraps or saturates */
+    return hash;
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Writes one period of the values, or all of them if they are fewer. Returns its bytes. */
+static size_t make_tile(const BenchData *data, char *tile, size_t count, BenchSource from)
+{
+    size_t length = smaller(count, PERIOD), extent = data->type->extent;
+
+    memset(tile, data->blank, length * extent);
+    for (size_t i = 0; i < length; i++) {
+        int64_t value = input(data, from.first, from.offset + i);
+        for (int rank = from.first + 1; data->op && rank <= from.last; rank++)
+            value = data->op->apply(value, input(data, rank, from.offset + i));
+        data->type->store(tile + i * extent, value);
+    }
+    return length * extent;
+}
+
+void bench_data_fill(const BenchData *data, char *buffer, size_t count, int rank)
+{
+    size_t step = make_tile(data, buffer, count, (BenchSource){rank, rank, 0});
+    size_t bytes = count * data->type->extent;
+
+    for (size_t at = step; at < bytes; at += step)
+        memcpy(buffer + at, buffer, smaller(step, bytes - at));
+}
+
+bool bench_data_matches(const BenchData *data, const char *buffer, size_t count, BenchSource from)
+{
+    _Alignas(max_align_t) char tile[PERIOD * LARGEST_EXTENT];
+    size_t step = make_tile(data, tile, count, from);
+    size_t bytes = count * data->type->extent;
+
+    for (size_t at = 0; at < bytes; at += step)
+        if (memcmp(buffer + at, tile, smaller(step, bytes - at)) != 0)
+            return false;
+    return true;
+}

@@ -1,0 +1,12 @@
+/* What the hardware allows: the work of a collective on buffers that all ranks map, with no
+ * library in the way and no staging. */
+#ifndef BENCH_FLOORS_H
+#define BENCH_FLOORS_H
+
+#include "collectives.h"
+
+BenchIssue bench_floor_line; /* each rank writes one cache line and reads the others' */
+BenchIssue bench_floor_copy; /* a bcast in which each rank copies a slice */
+BenchIssue bench_floor_sum;  /* an allreduce in which each rank sums a slice */
+
+#endif

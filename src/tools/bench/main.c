@@ -1,0 +1,129 @@
+/* mpido-bench: checks and times collectives. It is a plain MPI program, so that the same source
+ * measures any library:  mpicc -O2 -o mpido-bench *.c -lm  */
+#include "options.h"
+#include "output.h"
+#include "plan.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+
+typedef struct {
+    const Options *options;
+    BenchTeam team;
+    BenchBuffers buffers;
+    Output output; /* has a stream on rank 0 only */
+    int status;
+} Session;
+
+static void measure_case(const BenchCase *what, void *context)
+{
+    Session *session = context;
+    BenchResult result;
+    const char *problem =
+        bench_measure(&session->team, &session->buffers, what, &session->options->effort, &result);
+
+    if (!problem && session->output.stream)
+        output_row(&session->output, what, &result);
+    if (!problem && !result.correct)
+        problem = "wrong result";
+    if (!problem)
+        return;
+
+    session->status = STATUS_FAILED;
+    if (session->team.rank == 0)
+        fprintf(stderr, "mpido-bench: %s %s of %zu bytes: %s\n", bench_form_names[what->form],
+                what->collective->name, what->bytes, problem);
+}
+
+/* A process can initialize MPI only once, so this is a single sample. */
+static void report_init(Session *session, double seconds)
+{
+    const BenchCase what = {.collective = &(BenchCollective){.name = "init"}, .outstanding = 1};
+    BenchResult result = {.samples = 1, .batch = 1, .overlap = NAN, .correct = true};
+
+    result.median = bench_team_max(&session->team, seconds);
+    result.minimum = result.lower_quartile = result.upper_quartile = result.median;
+    if (session->output.stream)
+        output_row(&session->output, &what, &result);
+}
+
+static void report_unwritable(const char *path)
+{
+    fprintf(stderr, "mpido-bench: cannot write %s: %s\n", path ? path : "the output",
+            strerror(errno));
+}
+
+static bool open_output(Session *session)
+{
+    const char *path = session->options->output;
+    Output *output = &session->output;
+
+    *output = (Output){.stream = path ? fopen(path, "w") : stdout,
+                       .format = session->options->format,
+                       .ranks = session->team.size};
+    if (output->stream)
+        output_begin(output);
+    else
+        report_unwritable(path);
+    return output->stream;
+}
+
+static void close_output(Session *session)
+{
+    FILE *stream = session->output.stream;
+
+    output_end(&session->output);
+    if (fflush(stream) != 0 || ferror(stream)) {
+        report_unwritable(session->options->output);
+        session->status = STATUS_FAILED;
+    }
+    if (stream != stdout)
+        fclose(stream);
+}
+
+static int measure_all(const Options *options, double init_seconds)
+{
+    Session session = {.options = options};
+
+    bench_protocol_open();
+    bench_team_open(&session.team, MPI_COMM_WORLD);
+    if (bench_team_any(&session.team, session.team.rank == 0 && !open_output(&session))) {
+        session.status = STATUS_USAGE;
+    } else {
+        if (options->init)
+            report_init(&session, init_seconds);
+        plan_each(options, measure_case, &session);
+    }
+    if (session.output.stream)
+        close_output(&session);
+    bench_buffers_release(&session.buffers);
+    bench_team_close(&session.team);
+    bench_protocol_close();
+    return session.status;
+}
+
+int main(int argc, char **argv)
+{
+    static Options options;
+    int rank, status = STATUS_OK;
+
+    double start = bench_now();
+    MPI_Init(&argc, &argv);
+    double init_seconds = bench_now() - start;
+
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (!options_parse(&options, argc, argv)) {
+        status = STATUS_USAGE;
+        if (rank == 0)
+            fprintf(stderr, "mpido-bench: %s\nTry 'mpido-bench --help'.\n", options.error);
+    } else if (!options.help) {
+        status = measure_all(&options, init_seconds);
+    } else if (rank == 0) {
+        options_help(stdout);
+    }
+    MPI_Finalize();
+    return status;
+}

@@ -1,0 +1,46 @@
+/* mpido-bench's command line. */
+#ifndef BENCH_OPTIONS_H
+#define BENCH_OPTIONS_H
+
+#include "measure.h"
+#include "output.h"
+#include "sizes.h"
+
+#include <stdio.h>
+
+enum { MOST_CHOICES = 128 };
+
+/* What a list option holds, in the order given: numbers, or rows of a table. */
+typedef struct {
+    int count;
+    int values[MOST_CHOICES];
+} Choices;
+
+/* A case on the command line is a row of bench_collectives, perhaps with its form, as in
+ * "iallreduce". */
+typedef struct {
+    const BenchCollective *collective;
+    BenchForm form; /* BENCH_FORMS: those of --forms */
+} Subject;
+
+typedef struct {
+    int subject_count;
+    Subject subjects[MOST_CHOICES];
+    bool init; /* also report the time of MPI_Init */
+
+    BenchSizes sizes;
+    Choices forms, types, ops, memories, outstanding;
+    bool in_place;
+    BenchEffort effort;
+
+    Format format;
+    const char *output;
+    bool help;
+    char error[512];
+} Options;
+
+/* False leaves a message in options->error. Cuts lists in argv at their commas. */
+bool options_parse(Options *options, int argc, char **argv);
+void options_help(FILE *stream);
+
+#endif

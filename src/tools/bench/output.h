@@ -1,0 +1,24 @@
+/* Results as a table, CSV or JSON, written as they arrive. */
+#ifndef BENCH_OUTPUT_H
+#define BENCH_OUTPUT_H
+
+#include "measure.h"
+
+#include <stdio.h>
+
+typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMATS } Format;
+
+extern const char *const format_names[FORMATS];
+
+typedef struct {
+    FILE *stream;
+    Format format;
+    int ranks;
+    int rows;
+} Output;
+
+void output_begin(Output *output);
+void output_row(Output *output, const BenchCase *what, const BenchResult *result);
+void output_end(Output *output);
+
+#endif

@@ -1,0 +1,58 @@
+/* One case, set up so that it can be called again and again, and its results checked. */
+#ifndef BENCH_RUN_H
+#define BENCH_RUN_H
+
+#include "buffers.h"
+#include "collectives.h"
+#include "data.h"
+#include "protocol.h"
+
+typedef struct {
+    const BenchCollective *collective;
+    BenchForm form;
+    size_t bytes;          /* of one block, packed: whole elements of the type */
+    const BenchType *type; /* NULL if no data moves */
+    const BenchOp *op;     /* NULL outside reductions */
+    bool in_place;
+    BenchMemory memory;
+    int outstanding; /* calls in flight at once; 1 in the blocking form */
+} BenchCase;
+
+/* A step is one call, or all the outstanding calls. Single calls take turns: each has the next
+ * root, or, in a scan, the opposite direction. */
+typedef struct {
+    BenchCase what;
+    BenchTeam *team;
+    BenchData data;
+    int turns, turn; /* `turn` is that of the next step */
+
+    int slot_count; /* one slot for each turn or for each outstanding call */
+    struct BenchSlot *slots;
+    MPI_Request *requests;
+    int peers;
+    BenchCall shared; /* the arguments that all slots have in common */
+    MPI_Comm derived; /* the ring of neighbors, or the ranks in reverse */
+} BenchRun;
+
+/* Collective. Returns NULL, or on all ranks the reason why the case cannot run. */
+const char *bench_run_open(BenchRun *run, const BenchCase *what, BenchTeam *team,
+                           BenchBuffers *buffers);
+void bench_run_close(BenchRun *run);
+
+/* Writes new input for the next step. */
+void bench_run_rewrite(BenchRun *run);
+
+/* A step is a start and a finish; the blocking form does all its work in the start. */
+void bench_run_start(BenchRun *run);
+void bench_run_finish(BenchRun *run);
+
+/* Collective. Whether all ranks hold the right result, given one step since the last rewrite. */
+bool bench_run_verify(BenchRun *run);
+
+/* Collective. One step into blank buffers, verified. */
+bool bench_run_check(BenchRun *run);
+
+/* The protocol of the last step. May make one more. */
+void bench_run_protocol(BenchRun *run, char name[BENCH_PROTOCOL_MAX]);
+
+#endif

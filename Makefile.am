@@ -10,7 +10,7 @@ noinst_LTLIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh .clang-format .clang-tidy
+EXTRA_DIST =
 .PHONY: FORCE
 
 include maint/mpich/Makefile.mk
@@ -55,8 +55,11 @@ lib_libmpi_la_LDFLAGS = -pthread -version-info $(mpich_abi_version)
 include src/tools/info/Makefile.mk
 
 include src/tools/bench/Makefile.mk
+bin_PROGRAMS += mpido-bench
+mpido_bench_CPPFLAGS = $(mpi_cppflags)
+mpido_bench_LDADD = $(mpi_ldadd) -lm
 
-# ---- Tests ----
+# ---- Tests and upkeep ----
 
-include test/unit/Makefile.mk
-include test/mpi/Makefile.mk
+include test/Makefile.mk
+include maint/Makefile.mk

@@ -30,6 +30,7 @@ mpich_options = \
     FFLAGS=-fallow-argument-mismatch FCFLAGS=-fallow-argument-mismatch $(MPICH_SITE_OPTIONS)
 
 BUILT_SOURCES += $(mpich_library)
+EXTRA_DIST += $(mpich_callouts)
 
 # Tarballs are all alike, by their checksum; a folder may hold a site's own changes.
 mpich/settings: export settings = $(wildcard $(MPICH_ORIGIN:=/configure)) $(mpich_options)

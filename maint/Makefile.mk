@@ -1,0 +1,30 @@
+# The module file, the release tarball, and what maint/lint asks of the build.
+
+moduledir = $(datadir)/modulefiles/$(PACKAGE)
+module_DATA = modulefiles/$(VERSION)
+CLEANFILES += $(module_DATA)
+
+modulefiles/$(VERSION): maint/mpido.module.in mpich/folders
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)sed $(foreach name,VERSION bindir libdir mandir datadir,-e 's|[@]$(name)@|$($(name))|') \
+	    $< >$@
+
+EXTRA_DIST += autogen.sh .clang-format .clang-tidy docs maint \
+    $(wildcard $(srcdir)/*.md $(srcdir)/LICENSE*)
+
+# distcheck builds from the source that this build has, and needs no network.
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-libfabric=$(LIBFABRIC_PREFIX) --with-hwloc=$(HWLOC_PREFIX) \
+    --with-mpich-source=$(or $(MPICH_ORIGIN),$(abspath $(wildcard mpich/*.tarball)))
+
+# Prints a line for each C file: its name, then the flags that it is compiled with.
+all_targets = $(lib_LTLIBRARIES) $(noinst_LTLIBRARIES) $(check_LTLIBRARIES) $(bin_PROGRAMS) \
+    $(check_PROGRAMS)
+canonical = $(subst /,_,$(subst .,_,$(subst -,_,$(1))))
+sources_of = $(filter %.c,$($(1)_SOURCES))
+flags_of = $(DEFS) $(DEFAULT_INCLUDES) $(or $($(1)_CPPFLAGS),$(AM_CPPFLAGS)) $(CPPFLAGS) \
+    $(or $($(1)_CFLAGS),$(AM_CFLAGS)) $(CFLAGS)
+list_flags = $(foreach file,$(call sources_of,$(1)),$(info $(file) $(call flags_of,$(1))))
+
+.PHONY: list-flags
+list-flags:
+	@: $(foreach target,$(all_targets),$(call list_flags,$(call canonical,$(target))))

@@ -1,0 +1,108 @@
+# shellcheck shell=bash
+# Takes a fresh clone to an installed mpido. Sourced by the scripts in maint/.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+prefix=$top/build/install
+
+# Usage: install_packages PACKAGE...
+# Installs those of the Debian packages that are missing.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt here, so nothing is installed. See that you have the equivalents" \
+            "of these Debian packages: $*" >&2
+        return 0
+    fi
+
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $package != libpsm* || $(uname -m) =~ ^(x86_64|i.86)$ ]] || continue
+        dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null |
+            grep -qx installed || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Installing Debian packages: ${missing[*]}"
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "That needs root, and there is no sudo. As root, run:" \
+                "apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    "${as_root[@]}" apt-get -qq update &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Usage: logged TITLE COMMAND...
+# Runs a step with its output in the build log, which is shown only on a failure.
+logged() {
+    local title=$1 log=$top/build/build.log
+    shift
+    echo "$title"
+    if ! (set -o pipefail && "$@" 2>&1 | tee -a "$log" | show_progress); then
+        tail -n 40 "$log" >&2
+        echo "$title: failed. The whole log is in $log" >&2
+        return 1
+    fi
+}
+
+# Sums up a build's output in a line every 20 seconds.
+show_progress() {
+    local line checks=0 files=0 start=$SECONDS shown=$SECONDS
+    while read -r line; do
+        case $line in
+        checking\ *) checks=$((checks + 1)) ;;
+        CC\ * | CXX\ * | FC\ * | F77\ *) files=$((files + 1)) ;;
+        Downloading\ *) echo "  $line" ;;
+        esac
+        if ((SECONDS - shown >= 20)); then
+            shown=$SECONDS
+            printf '  %2d:%02d  %d configure checks, %d files compiled\n' \
+                $(((shown - start) / 60)) $(((shown - start) % 60)) "$checks" "$files"
+        fi
+    done
+}
+
+# Usage: configure_mpido OPTION...
+# Adds to the options that build/ already has: dropping one could rebuild all of MPICH.
+configure_mpido() (
+    cd "$top/build" || exit
+    local option earlier=() options=()
+    [[ ! -x config.status ]] || eval "earlier=($(./config.status --config))"
+    for option in "${earlier[@]}"; do
+        [[ $option == --prefix=* && $option != "--prefix=$prefix" ]] || options+=("$option")
+    done
+    for option in "--prefix=$prefix" "$@"; do
+        [[ " ${options[*]} " == *" $option "* ]] || options+=("$option")
+    done
+    [[ -f Makefile && ${options[*]} == "${earlier[*]}" ]] ||
+        { ../configure "${options[@]}" && make clean; }
+)
+
+# Usage: build_mpido [CONFIGURE-OPTION...]
+# Builds in build/ and installs into $prefix.
+# shellcheck disable=SC2120 # the options are optional
+build_mpido() {
+    # From librdmacm-dev on, these are libfabric's private libraries, which MPICH links with.
+    install_packages autoconf automake libtool pkg-config make gcc g++ gfortran patch perl python3 \
+        xz-utils curl ca-certificates libhwloc-dev libfabric-dev librdmacm-dev libibverbs-dev \
+        libnl-3-dev libnl-route-3-dev libnuma-dev uuid-dev libpsm-infinipath1-dev libpsm2-dev \
+        libcmocka-dev || return
+
+    local title="Building mpido"
+    [[ -e $top/build/mpich/staged.stamp ]] ||
+        title="Building MPICH and mpido (about 1,400 files: ten minutes on two cores, once)"
+
+    mkdir -p "$top/build"
+    [[ -x $top/configure ]] || logged "Generating configure" "$top/autogen.sh" || return
+    logged "Configuring; the log is $top/build/build.log" configure_mpido "$@" &&
+        logged "$title" make -C "$top/build" -j"$(nproc)" &&
+        logged "Installing into $prefix" make -C "$top/build" install
+}
+
+# Keeps a job on this host, and off libfabric's slow default provider.
+use_loopback() {
+    export FI_PROVIDER=tcp FI_TCP_IFACE=lo FI_SOCKETS_IFACE=lo
+}

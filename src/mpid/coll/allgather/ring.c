@@ -1,0 +1,26 @@
+/* Ring: each rank passes on the block that it has just received. Takes p - 1 steps, and no scratch.
+ */
+#include "coll/parts/rings.h"
+#include "coll/protocol.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Ring ring = MPIDO_Ring_from(0, call->rank, call->size);
+    const MPIDO_Row row = MPIDO_Row_of_blocks(&call->recv, call->size);
+    MPIDO_Ring_allgather(sched, &ring, &row, MPIDO_Value_given(call->send.data),
+                         MPIDO_ONE_BLOCK_EACH);
+    MPIDO_Sched_copy(sched, MPIDO_Row_block(&row, call->rank), call->send.data, MPIDO_AT_START);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = call->size - 1, .bytes = (call->size - 1) * call->span};
+}
+
+const MPIDO_Protocol MPIDO_allgather_ring = {
+    .name = "ring",
+    .summary = "neighbours only, no staging; for long blocks",
+    .collectives = MPIDO_FOR_ALLGATHERS,
+    .build = build,
+    .cost = cost,
+};

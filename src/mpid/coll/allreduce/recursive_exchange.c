@@ -1,0 +1,120 @@
+/* Recursive exchange: in each round, groups of k ranks send each other their partial results, and
+ * all reduce them in rank order, so all get the same bits. Takes log_k(p) steps, and two more if
+ * there are guests; a rank sends the vector k - 1 times a round. */
+#include "coll/parts/inbox.h"
+#include "coll/pattern/exchange.h"
+#include "coll/protocol.h"
+
+typedef struct {
+    MPIDO_Sched *sched;
+    MPIDO_Exchange exchange;
+    MPIDO_Inbox inbox;
+    MPIDO_Data result;
+    MPIDO_Data running; /* a group's sum so far, while `result` is still being sent */
+} Builder;
+
+/* The seats that meet in one round. */
+typedef struct {
+    int members, distance, own;
+} Group;
+
+static int member_rank(const Builder *builder, Group group, int member)
+{
+    const int seat = builder->exchange.seat + (member - group.own) * group.distance;
+    return MPIDO_Exchange_rank(&builder->exchange, seat);
+}
+
+/* Returns the task after which `result` may be written. */
+static MPIDO_Task send_to_group(Builder *builder, Group group, MPIDO_Value partial)
+{
+    const bool from_result = MPIDO_Data_same_start(partial.data, builder->result);
+    MPIDO_Task writable = MPIDO_AT_START;
+    for (int shift = 1; shift < group.members; shift++) {
+        const int peer = member_rank(builder, group, MPIDO_Wrap(group.own + shift, group.members));
+        const MPIDO_Task sent = MPIDO_Value_send(builder->sched, peer, partial);
+        if (from_result)
+            writable = MPIDO_Sched_join(builder->sched, writable, sent);
+    }
+    return writable;
+}
+
+static MPIDO_Value operand_of(Builder *builder, Group group, int member, MPIDO_Value partial)
+{
+    if (member == group.own)
+        return partial;
+    return MPIDO_Inbox_recv(&builder->inbox, member_rank(builder, group, member),
+                            partial.data.bytes);
+}
+
+static MPIDO_Value reduce_in_group(Builder *builder, Group group, MPIDO_Value partial)
+{
+    const int last = group.members - 1;
+    const MPIDO_Task writable = send_to_group(builder, group, partial);
+    MPIDO_Value sum = operand_of(builder, group, 0, partial);
+    if (group.own > 1) /* the previous round must be done with `running` */
+        sum = MPIDO_Value_after(builder->sched, sum, partial.ready);
+    for (int member = 1; member < last; member++)
+        sum = MPIDO_Inbox_reduce(&builder->inbox, builder->running, sum,
+                                 operand_of(builder, group, member, partial));
+    sum = MPIDO_Value_after(builder->sched, sum, writable);
+    return MPIDO_Inbox_reduce(&builder->inbox, builder->result, sum,
+                              operand_of(builder, group, last, partial));
+}
+
+static void build_for_guest(MPIDO_Sched *sched, const MPIDO_Call *call, int host)
+{
+    const MPIDO_Task sent = MPIDO_Sched_send(sched, host, call->send.data, MPIDO_AT_START);
+    MPIDO_Sched_recv(sched, host, call->recv.data, sent);
+}
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const int radix = (int)MPIDO_Min(call->tuning.radix, MPIDO_Max(call->size, 2));
+    const MPIDO_Exchange exchange = MPIDO_Exchange_from(0, call->rank, call->size, radix);
+    if (exchange.role == MPIDO_GUEST) {
+        build_for_guest(sched, call, exchange.partner);
+        return;
+    }
+    Builder builder;
+    builder.sched = sched;
+    builder.exchange = exchange;
+    builder.result = call->recv.data;
+    builder.running = MPIDO_Sched_scratch(sched, radix > 2 ? call->span : 0);
+    MPIDO_Inbox_open(&builder.inbox, sched, call->span);
+    MPIDO_Inbox_lend(&builder.inbox, builder.result, call->send.data);
+
+    MPIDO_Value partial = MPIDO_Value_given(call->send.data);
+    if (exchange.role == MPIDO_HOST)
+        partial = MPIDO_Inbox_absorb(&builder.inbox, builder.result, partial, call->rank,
+                                     exchange.partner);
+    for (int distance = 1; distance < exchange.seats;) {
+        const int members = MPIDO_Round_members(exchange.seats, radix, distance);
+        const Group group = {members, distance, exchange.seat / distance % members};
+        partial = reduce_in_group(&builder, group, partial);
+        distance *= members;
+    }
+    if (exchange.role == MPIDO_HOST)
+        MPIDO_Value_send(sched, exchange.partner, partial);
+    MPIDO_Value_store(sched, builder.result, partial);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    const int radix = call->tuning.radix;
+    const MPIDO_Exchange exchange = MPIDO_Exchange_from(0, call->rank, call->size, radix);
+    const int64_t guests = exchange.pairs > 0;
+    const int64_t waves =
+        MPIDO_Divide_up(MPIDO_Min(radix, call->size) - 1, MPIDO_Inbox_slots(call->span));
+    return (MPIDO_Cost){.steps = MPIDO_Rounds(exchange.seats, radix) * waves + 2 * guests,
+                        .bytes = (MPIDO_Round_peers(exchange.seats, radix) + guests) * call->span};
+}
+
+const MPIDO_Protocol MPIDO_allreduce_recursive_exchange = {
+    .name = "recursive_exchange",
+    .summary = "fewest steps, in rank order; for short vectors",
+    .collectives = MPIDO_FOR(ALLREDUCE),
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    .defaults = {.radix = 2, .window = 2, .segment = 256 * MPIDO_KIB},
+    .build = build,
+    .cost = cost,
+};

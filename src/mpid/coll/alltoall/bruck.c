@@ -1,0 +1,105 @@
+/* Bruck's algorithm. Slot i starts with the block that has i ranks to travel. In each round, the
+ * slots whose numbers have the same digit there move together, as far as that digit is worth. Slot
+ * i so ends with the block of the rank i behind. Takes log_k(p) steps, in each of which a rank
+ * sends about (k-1)/k of all its blocks. */
+#include "coll/parts/row.h"
+#include "coll/pattern/exchange.h"
+#include "coll/protocol.h"
+
+typedef struct {
+    MPIDO_Sched *sched;
+    const MPIDO_Call *call;
+    MPIDO_Data slots, outgoing, incoming;
+} Builder;
+
+/* The slots whose digit of some weight is worth `shift` lie in runs of that weight. */
+typedef struct {
+    int64_t weight, shift;
+} Digit;
+
+typedef enum { PACK, UNPACK } Direction;
+
+static int64_t slots_with(const MPIDO_Call *call, Digit digit)
+{
+    const int64_t period = digit.weight * call->tuning.radix, onward = call->size - digit.shift;
+    return onward / period * digit.weight + MPIDO_Min(onward % period, digit.weight);
+}
+
+static MPIDO_Task copy_slots(const Builder *builder, Direction direction, Digit digit,
+                             MPIDO_Data message, MPIDO_Task after)
+{
+    const MPIDO_Call *call = builder->call;
+    const int64_t run_bytes = digit.weight * call->span, period = digit.weight * call->tuning.radix;
+    for (int64_t slot = digit.shift, offset = 0; slot < call->size;
+         slot += period, offset += run_bytes) {
+        const MPIDO_Data run = MPIDO_Data_slice(builder->slots, slot * call->span, run_bytes);
+        const MPIDO_Data part = MPIDO_Data_slice(message, offset, run_bytes);
+        after = direction == PACK ? MPIDO_Sched_copy(builder->sched, part, run, after)
+                                  : MPIDO_Sched_copy(builder->sched, run, part, after);
+    }
+    return after;
+}
+
+static MPIDO_Task add_round(const Builder *builder, int64_t weight, MPIDO_Task after)
+{
+    MPIDO_Sched *sched = builder->sched;
+    const MPIDO_Call *call = builder->call;
+    const int64_t reach = MPIDO_Min(weight * call->tuning.radix, call->size);
+    MPIDO_Task done = MPIDO_AT_START;
+    int64_t offset = 0;
+    for (Digit digit = {weight, weight}; digit.shift < reach; digit.shift += weight) {
+        const int64_t bytes = slots_with(call, digit) * call->span;
+        const MPIDO_Data outgoing = MPIDO_Data_slice(builder->outgoing, offset, bytes);
+        const MPIDO_Data incoming = MPIDO_Data_slice(builder->incoming, offset, bytes);
+        const int ahead = MPIDO_Wrap(call->rank + digit.shift, call->size);
+        const int behind = MPIDO_Wrap(call->rank - digit.shift, call->size);
+        offset += bytes;
+
+        const MPIDO_Task arrived = MPIDO_Sched_recv(sched, behind, incoming, after);
+        const MPIDO_Task packed = copy_slots(builder, PACK, digit, outgoing, after);
+        const MPIDO_Task sent = MPIDO_Sched_send(sched, ahead, outgoing, packed);
+        const MPIDO_Task moved =
+            copy_slots(builder, UNPACK, digit, incoming, MPIDO_Sched_join(sched, arrived, sent));
+        done = MPIDO_Sched_join(sched, done, moved);
+    }
+    return done;
+}
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const int size = call->size;
+    const int64_t total = size * call->span;
+    const MPIDO_Data scratch = MPIDO_Sched_scratch(sched, 3 * total);
+    const Builder builder = {sched, call, .slots = MPIDO_Data_slice(scratch, 0, total),
+                             .outgoing = MPIDO_Data_slice(scratch, total, total),
+                             .incoming = MPIDO_Data_slice(scratch, 2 * total, total)};
+    const MPIDO_Row input = MPIDO_Row_of_blocks(&call->send, size);
+    MPIDO_Task done =
+        MPIDO_Row_pack(sched, builder.slots, &input, (MPIDO_Run){call->rank, size}, MPIDO_AT_START);
+    for (int64_t weight = 1; weight < size; weight *= call->tuning.radix)
+        done = add_round(&builder, weight, done);
+    for (int slot = 0; slot < size; slot++)
+        done =
+            MPIDO_Sched_copy(sched, MPIDO_Block(&call->recv, MPIDO_Wrap(call->rank - slot, size)),
+                             MPIDO_Data_slice(builder.slots, slot * call->span, call->span), done);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    MPIDO_Cost total = {0};
+    for (int64_t weight = 1; weight < call->size; weight *= call->tuning.radix) {
+        total.steps++;
+        total.bytes += (call->size - slots_with(call, (Digit){weight, 0})) * call->span;
+    }
+    return total;
+}
+
+const MPIDO_Protocol MPIDO_alltoall_bruck = {
+    .name = "bruck",
+    .summary = "fewest steps, by forwarding; for short blocks on many ranks",
+    .collectives = MPIDO_FOR(ALLTOALL),
+    .cut = MPIDO_CUT_ALL_BLOCKS,
+    .defaults = {.radix = 2, .window = 2, .segment = 512 * MPIDO_KIB},
+    .build = build,
+    .cost = cost,
+};

@@ -1,0 +1,31 @@
+/* In step s, each rank sends to the one s ahead and receives from the one s behind, and finishes
+ * both before it goes on. Takes p - 1 steps, in which no two messages compete for a rank. */
+#include "coll/parts/linear.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Shifts shifts = MPIDO_Call_shifts(call);
+    MPIDO_Task received = MPIDO_AT_START, sent = MPIDO_AT_START;
+    for (int shift = shifts.first; shift < shifts.end; shift++) {
+        const MPIDO_Task previous_step = MPIDO_Sched_join(sched, received, sent);
+        received = MPIDO_Shift_recv(sched, call, shift, previous_step);
+        sent = MPIDO_Shift_send(sched, call, shift, previous_step);
+    }
+    MPIDO_Copy_own_block(sched, call);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = MPIDO_Linear_steps(call, 1),
+                        .bytes = MPIDO_Bytes_for_others(call)};
+}
+
+const MPIDO_Protocol MPIDO_alltoall_pairwise = {
+    .name = "pairwise",
+    .summary = "one send and one receive at a time; for long blocks",
+    .collectives = MPIDO_FOR_ALLTOALLS,
+    .needs = MPIDO_SEPARATE_BUFFERS,
+    .serves_intercommunicators = true,
+    .build = build,
+    .cost = cost,
+};

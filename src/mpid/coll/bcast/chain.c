@@ -1,0 +1,23 @@
+/* From each rank to the next. A segment takes p - 1 steps, but each rank sends it only once. */
+#include "coll/parts/trees.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Tree tree = MPIDO_Tree_kary(call->root, call->rank, call->size, 1);
+    MPIDO_Tree_bcast(sched, &tree, call->recv.data, MPIDO_AT_START);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = call->size - 1, .bytes = call->span};
+}
+
+const MPIDO_Protocol MPIDO_bcast_chain = {
+    .name = "chain",
+    .summary = "a pipeline through all ranks; for very long messages",
+    .collectives = MPIDO_FOR(BCAST),
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    .defaults = {.window = 4, .segment = 128 * MPIDO_KIB},
+    .build = build,
+    .cost = cost,
+};

@@ -1,0 +1,27 @@
+/* Every rank sends its block to the root, which receives `window` of them at a time. */
+#include "coll/parts/linear.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    if (call->rank != call->root) {
+        MPIDO_Sched_send(sched, call->root, call->send.data, MPIDO_AT_START);
+        return;
+    }
+    MPIDO_Linear_recv(sched, call);
+    MPIDO_Sched_copy(sched, MPIDO_Block(&call->recv, call->root), call->send.data, MPIDO_AT_START);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = MPIDO_Linear_steps(call, call->tuning.window),
+                        .bytes = call->send.data.bytes};
+}
+
+const MPIDO_Protocol MPIDO_gather_linear = {
+    .name = "linear",
+    .summary = "every block goes straight to the root",
+    .collectives = MPIDO_FOR_GATHERS,
+    .defaults = {.window = 32},
+    .build = build,
+    .cost = cost,
+};

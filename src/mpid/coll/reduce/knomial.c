@@ -1,0 +1,25 @@
+/* Up a k-nomial tree. Takes log_k(p) steps; each rank sends once, and the root reduces
+ * (k - 1) log_k(p) vectors. */
+#include "coll/parts/trees.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Tree tree = MPIDO_Call_knomial(call);
+    MPIDO_Tree_reduce_call(sched, &tree, call);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = MPIDO_Knomial_reduce_steps(call), .bytes = call->span};
+}
+
+const MPIDO_Protocol MPIDO_reduce_knomial = {
+    .name = "knomial",
+    .summary = "fewest steps; for short vectors",
+    .collectives = MPIDO_FOR(REDUCE),
+    .needs = MPIDO_COMMUTATIVE,
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    .defaults = {.radix = 4, .window = 4, .segment = 256 * MPIDO_KIB},
+    .build = build,
+    .cost = cost,
+};

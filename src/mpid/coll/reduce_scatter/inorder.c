@@ -1,0 +1,46 @@
+/* Each rank sends every block straight to its owner. The owner works outwards from its own operand,
+ * putting lower ranks' to the left and higher ranks' to the right. Each rank sends p - 1 blocks. */
+#include "coll/parts/inbox.h"
+#include "coll/parts/linear.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const int rank = call->rank, size = call->size;
+    MPIDO_Value partial = MPIDO_Value_given(MPIDO_Block(&call->send, rank));
+    const MPIDO_Data sum = MPIDO_Sched_scratch(sched, size > 1 ? partial.data.bytes : 0);
+    MPIDO_Inbox inbox;
+    MPIDO_Inbox_open(&inbox, sched, sum.bytes);
+    MPIDO_Inbox_lend(&inbox, sum, partial.data);
+
+    MPIDO_Task sent_up = MPIDO_AT_START, sent_down = MPIDO_AT_START;
+    for (int distance = 1; distance < size; distance++) {
+        if (distance <= rank) {
+            const int lower = rank - distance;
+            partial = MPIDO_Inbox_absorb(&inbox, sum, partial, rank, lower);
+            sent_down = MPIDO_Sched_send(sched, lower, MPIDO_Block(&call->send, lower), sent_down);
+        }
+        if (distance < size - rank) {
+            const int higher = rank + distance;
+            partial = MPIDO_Inbox_absorb(&inbox, sum, partial, rank, higher);
+            sent_up = MPIDO_Sched_send(sched, higher, MPIDO_Block(&call->send, higher), sent_up);
+        }
+    }
+    const MPIDO_Task input_read = MPIDO_Sched_join(sched, sent_up, sent_down);
+    MPIDO_Value_store(sched, call->recv.data, MPIDO_Value_after(sched, partial, input_read));
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = call->size - 1, .bytes = MPIDO_Bytes_for_others(call)};
+}
+
+const MPIDO_Protocol MPIDO_reduce_scatter_inorder = {
+    .name = "inorder",
+    .summary = "blocks go straight to their owners, who keep rank order",
+    .collectives = MPIDO_FOR_REDUCE_SCATTERS,
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    /* No window: in place, a segment's result overwrites the input of earlier segments. */
+    .defaults = {.segment = 512 * MPIDO_KIB},
+    .build = build,
+    .cost = cost,
+};

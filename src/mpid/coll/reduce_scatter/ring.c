@@ -1,0 +1,28 @@
+/* Ring: each block goes once round, collecting operands, and ends at its owner. Each rank sends
+ * p - 1 blocks in p - 1 steps. */
+#include "coll/parts/linear.h"
+#include "coll/parts/rings.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Ring ring = MPIDO_Ring_from(0, call->rank, call->size);
+    const MPIDO_Row row = MPIDO_Row_of_blocks(&call->send, call->size);
+    MPIDO_Ring_reduce_scatter(sched, &ring, call->recv.data, &row, call->span);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = call->size - 1, .bytes = MPIDO_Bytes_for_others(call)};
+}
+
+const MPIDO_Protocol MPIDO_reduce_scatter_ring = {
+    .name = "ring",
+    .summary = "bandwidth-optimal; for long blocks",
+    .collectives = MPIDO_FOR_REDUCE_SCATTERS,
+    .needs = MPIDO_COMMUTATIVE,
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    /* No window: in place, a segment's result overwrites the input of earlier segments. */
+    .defaults = {.segment = 512 * MPIDO_KIB},
+    .build = build,
+    .cost = cost,
+};

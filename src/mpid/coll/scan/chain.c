@@ -1,0 +1,41 @@
+/* Each rank adds its operand to the prefix from the rank before it, and passes that on. A segment
+ * takes p - 1 steps, but each rank reduces and sends it only once. */
+#include "coll/parts/inbox.h"
+#include "coll/protocol.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const bool exclusive = call->collective == MPIDO_EXSCAN, last = call->rank == call->size - 1;
+    const MPIDO_Data result = call->recv.data;
+    MPIDO_Value inclusive = MPIDO_Value_given(call->send.data);
+    MPIDO_Value lower = MPIDO_Value_given((MPIDO_Data){0});
+    if (call->rank > 0) {
+        MPIDO_Inbox inbox;
+        MPIDO_Inbox_open(&inbox, sched, call->span);
+        MPIDO_Inbox_lend(&inbox, result, call->send.data);
+        lower = MPIDO_Inbox_recv(&inbox, call->rank - 1, call->span);
+        if (!exclusive || !last) {
+            const MPIDO_Data sum = exclusive ? MPIDO_Sched_scratch(sched, call->span) : result;
+            inclusive = MPIDO_Inbox_reduce(&inbox, sum, lower, inclusive);
+            lower.ready = inclusive.ready; /* in place, it is stored over this rank's operand */
+        }
+    }
+    if (!last)
+        MPIDO_Value_send(sched, call->rank + 1, inclusive);
+    MPIDO_Value_store(sched, result, exclusive ? lower : inclusive);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = call->size - 1, .bytes = call->span};
+}
+
+const MPIDO_Protocol MPIDO_scan_chain = {
+    .name = "chain",
+    .summary = "a pipeline in rank order; for long vectors",
+    .collectives = MPIDO_FOR_SCANS,
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    .defaults = {.window = 4, .segment = 128 * MPIDO_KIB},
+    .build = build,
+    .cost = cost,
+};

@@ -1,0 +1,56 @@
+/* Recursive doubling: in each round a rank sends what it has reduced so far, its own operand
+ * included, to the rank d ahead, and puts what comes from the rank d behind to the left; then d
+ * doubles. Takes log2(p) steps, in each of which a rank sends the vector. */
+#include "coll/parts/inbox.h"
+#include "coll/pattern/exchange.h"
+#include "coll/protocol.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const bool exclusive = call->collective == MPIDO_EXSCAN;
+    const int rank = call->rank, ahead = call->size - 1 - rank;
+    const MPIDO_Data result = call->recv.data;
+    const MPIDO_Data running =
+        exclusive ? MPIDO_Sched_scratch(sched, rank > 0 && ahead >= 2 ? call->span : 0) : result;
+    MPIDO_Inbox inbox;
+    MPIDO_Inbox_open(&inbox, sched, call->span);
+    MPIDO_Inbox_lend(&inbox, result, call->send.data);
+
+    MPIDO_Data inclusive = call->send.data;
+    MPIDO_Task done = MPIDO_AT_START;
+    for (int64_t distance = 1; distance < call->size; distance *= 2) {
+        const MPIDO_Task sent =
+            distance <= ahead ? MPIDO_Sched_send(sched, (int)(rank + distance), inclusive, done)
+                              : done;
+        if (distance > rank)
+            continue;
+        const MPIDO_Value lower = MPIDO_Inbox_recv(&inbox, (int)(rank - distance), call->span);
+        done = MPIDO_Sched_join(sched, sent, lower.ready);
+        if (!exclusive || 2 * distance <= ahead) {
+            done = MPIDO_Sched_reduce(sched, running, lower.data, inclusive, done);
+            inclusive = running;
+        }
+        if (exclusive)
+            done = distance == 1 ? MPIDO_Sched_copy(sched, result, lower.data, done)
+                                 : MPIDO_Sched_reduce(sched, result, lower.data, result, done);
+        MPIDO_Inbox_release(&inbox, lower.data, done);
+    }
+    if (!exclusive)
+        MPIDO_Sched_copy(sched, result, inclusive, done);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    const int rounds = MPIDO_Rounds(call->size, 2);
+    return (MPIDO_Cost){.steps = rounds, .bytes = rounds * call->span};
+}
+
+const MPIDO_Protocol MPIDO_scan_recursive_doubling = {
+    .name = "recursive_doubling",
+    .summary = "fewest steps, in rank order; for short vectors",
+    .collectives = MPIDO_FOR_SCANS,
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    .defaults = {.window = 2, .segment = 256 * MPIDO_KIB},
+    .build = build,
+    .cost = cost,
+};

@@ -1,0 +1,36 @@
+/* Down a k-nomial tree: each rank gets from its parent the blocks of its whole subtree in one
+ * message. Takes log_k(p) steps. */
+#include "coll/parts/trees.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Tree tree = MPIDO_Call_knomial(call);
+    const bool at_root = call->rank == call->root;
+    if (!at_root && tree.children == 0) {
+        MPIDO_Sched_recv(sched, tree.parent, call->recv.data, MPIDO_AT_START);
+        return;
+    }
+    const MPIDO_Row row = at_root ? MPIDO_Row_of_blocks(&call->send, call->size)
+                                  : MPIDO_Subtree_scratch(sched, &tree, call->span);
+    const int own = at_root ? call->root : 0;
+    const MPIDO_Task arrived =
+        at_root ? MPIDO_AT_START : MPIDO_Sched_recv(sched, tree.parent, row.whole, MPIDO_AT_START);
+    MPIDO_Knomial_scatter(sched, &tree, &row, own, arrived);
+    MPIDO_Sched_copy(sched, call->recv.data, MPIDO_Row_block(&row, own), arrived);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = MPIDO_Knomial_depth(call->size, call->tuning.radix),
+                        .bytes = (call->size - 1) * call->span};
+}
+
+const MPIDO_Protocol MPIDO_scatter_knomial = {
+    .name = "knomial",
+    .summary = "fewest steps; for short blocks on many ranks",
+    .collectives = MPIDO_FOR(SCATTER),
+    .cut = MPIDO_CUT_ALL_BLOCKS,
+    .defaults = {.radix = 4, .window = 2, .segment = 2 * MPIDO_MIB},
+    .build = build,
+    .cost = cost,
+};

@@ -1,0 +1,27 @@
+/* The root sends every rank its block, `window` of them at a time. */
+#include "coll/parts/linear.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    if (call->rank != call->root) {
+        MPIDO_Sched_recv(sched, call->root, call->recv.data, MPIDO_AT_START);
+        return;
+    }
+    MPIDO_Linear_send(sched, call);
+    MPIDO_Sched_copy(sched, call->recv.data, MPIDO_Block(&call->send, call->root), MPIDO_AT_START);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    return (MPIDO_Cost){.steps = MPIDO_Linear_steps(call, call->tuning.window),
+                        .bytes = call->rank == call->root ? MPIDO_Bytes_for_others(call) : 0};
+}
+
+const MPIDO_Protocol MPIDO_scatter_linear = {
+    .name = "linear",
+    .summary = "every block comes straight from the root",
+    .collectives = MPIDO_FOR_SCATTERS,
+    .defaults = {.window = 32},
+    .build = build,
+    .cost = cost,
+};

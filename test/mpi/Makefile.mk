@@ -1,0 +1,120 @@
+# Tests that run under mpiexec. Each script launches some of the programs.
+
+mpi_tests = \
+    test/mpi/collectives.test \
+    test/mpi/forced.test \
+    test/mpi/random.test \
+    test/mpi/datatypes.test \
+    test/mpi/reductions.test \
+    test/mpi/requests.test \
+    test/mpi/resources.test \
+    test/mpi/variables.test \
+    test/mpi/languages.test \
+    test/mpi/huge.test \
+    test/mpi/mpich-coll.test
+
+EXTRA_DIST += test/mpi/lib.sh test/mpi/mpich-suite.sh test/mpi/hello.f90 test/mpi/hello.cpp
+
+check_LTLIBRARIES += test/mpi/libharness.la
+test_mpi_libharness_la_CPPFLAGS = $(harness_cppflags)
+test_mpi_libharness_la_SOURCES = \
+    test/mpi/harness/arrange.c \
+    test/mpi/harness/buffer.c \
+    test/mpi/harness/buffer.h \
+    test/mpi/harness/case.h \
+    test/mpi/harness/collective.c \
+    test/mpi/harness/collective.h \
+    test/mpi/harness/communicator.c \
+    test/mpi/harness/communicator.h \
+    test/mpi/harness/element.c \
+    test/mpi/harness/element.h \
+    test/mpi/harness/harness.h \
+    test/mpi/harness/job.c \
+    test/mpi/harness/job.h \
+    test/mpi/harness/layer.c \
+    test/mpi/harness/layer.h \
+    test/mpi/harness/layout.c \
+    test/mpi/harness/layout.h \
+    test/mpi/harness/plan.c \
+    test/mpi/harness/protocol.c \
+    test/mpi/harness/protocol.h \
+    test/mpi/harness/trial.c \
+    test/mpi/harness/trial.h
+
+harness_cppflags = -D_GNU_SOURCE $(mpi_cppflags)
+harness_ldadd = test/mpi/libharness.la $(mpi_ldadd) -lm
+
+check_PROGRAMS += test/mpi/allocations
+test_mpi_allocations_SOURCES = test/mpi/allocations.c
+test_mpi_allocations_CPPFLAGS = $(harness_cppflags)
+test_mpi_allocations_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/collectives
+test_mpi_collectives_SOURCES = test/mpi/collectives.c
+test_mpi_collectives_CPPFLAGS = $(harness_cppflags)
+test_mpi_collectives_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/communicators
+test_mpi_communicators_SOURCES = test/mpi/communicators.c
+test_mpi_communicators_CPPFLAGS = $(harness_cppflags)
+test_mpi_communicators_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/datatypes
+test_mpi_datatypes_SOURCES = test/mpi/datatypes.c
+test_mpi_datatypes_CPPFLAGS = $(harness_cppflags)
+test_mpi_datatypes_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/forced
+test_mpi_forced_SOURCES = test/mpi/forced.c
+test_mpi_forced_CPPFLAGS = $(harness_cppflags)
+test_mpi_forced_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/huge
+test_mpi_huge_SOURCES = test/mpi/huge.c
+test_mpi_huge_CPPFLAGS = $(harness_cppflags)
+test_mpi_huge_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/lifetimes
+test_mpi_lifetimes_SOURCES = test/mpi/lifetimes.c
+test_mpi_lifetimes_CPPFLAGS = $(harness_cppflags)
+test_mpi_lifetimes_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/misfit
+test_mpi_misfit_SOURCES = test/mpi/misfit.c
+test_mpi_misfit_CPPFLAGS = $(harness_cppflags)
+test_mpi_misfit_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/ordering
+test_mpi_ordering_SOURCES = test/mpi/ordering.c
+test_mpi_ordering_CPPFLAGS = $(harness_cppflags)
+test_mpi_ordering_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/predefined
+test_mpi_predefined_SOURCES = test/mpi/predefined.c
+test_mpi_predefined_CPPFLAGS = $(harness_cppflags)
+test_mpi_predefined_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/random
+test_mpi_random_SOURCES = test/mpi/random.c
+test_mpi_random_CPPFLAGS = $(harness_cppflags)
+test_mpi_random_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/reductions
+test_mpi_reductions_SOURCES = test/mpi/reductions.c
+test_mpi_reductions_CPPFLAGS = $(harness_cppflags)
+test_mpi_reductions_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/requests
+test_mpi_requests_SOURCES = test/mpi/requests.c
+test_mpi_requests_CPPFLAGS = $(harness_cppflags)
+test_mpi_requests_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/sample
+test_mpi_sample_SOURCES = test/mpi/sample.c
+test_mpi_sample_CPPFLAGS = $(harness_cppflags)
+test_mpi_sample_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/threads
+test_mpi_threads_SOURCES = test/mpi/threads.c
+test_mpi_threads_CPPFLAGS = $(harness_cppflags)
+test_mpi_threads_LDADD = $(harness_ldadd)

@@ -1,0 +1,50 @@
+/* The description of one collective call. All ranks give the same; zero is a plain default. */
+#ifndef TEST_CASE_H
+#define TEST_CASE_H
+
+#include "buffer.h"
+#include "collective.h"
+
+/* How many elements a datatype covers. Bits, so that a case can offer a set. */
+typedef enum {
+    SINGLY = 1 << 0,
+    BY_TENS = 1 << 1, /* or by the largest smaller number that divides the count */
+    WHOLE = 1 << 2,   /* the case's size; at size 0, a count of 1 of an empty type */
+    ANY_GROUPING = SINGLY | BY_TENS | WHOLE,
+} Grouping;
+
+typedef struct {
+    Collective collective;
+    Form form;
+    MPI_Comm comm;
+    ElementKind element;
+    size_t bytes;  /* of a block, rounded up to elements; irregular blocks are 0 to 3 times it */
+    int root;      /* modulo the communicator's size */
+    bool in_place; /* where MPI allows it */
+    bool large;    /* use the large-count binding */
+
+    /* Ranks, sides and the blocks of Alltoallw take turns through these sets. A reduction groups
+     * alike on all ranks, and with a predefined op it uses the predefined type. */
+    int shapes, groupings;
+
+    uint64_t seed; /* decides the data, irregular sizes, displacements and who takes which turn */
+    bool may_fail; /* an MPI error is left in the trial, and not counted as a failure */
+} Case;
+
+static inline ptrdiff_t case_count(const Case *c)
+{
+    size_t size = element_size(&elements[c->element]);
+    return (ptrdiff_t)((c->bytes + size - 1) / size);
+}
+
+/* The length of the block that a rank sends on a channel, in multiples of the case's size. */
+int case_units(const Case *c, int rank, int channel);
+
+/* Lists this rank's blocks, with what MPI says they hold before and after the call. */
+void case_plan(const Case *c, Buffer *send, Buffer *recv);
+
+/* Lays the blocks out in memory and describes them to MPI. */
+Arguments case_arrange(const Case *c, Buffer *send, Buffer *recv);
+void arguments_free(Arguments *arguments);
+
+#endif

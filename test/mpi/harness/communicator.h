@@ -1,0 +1,46 @@
+/* Communicators to test on, and who sends to whom in them. */
+#ifndef TEST_COMMUNICATOR_H
+#define TEST_COMMUNICATOR_H
+
+#include "collective.h"
+
+/* All are made from MPI_COMM_WORLD, and every rank is a member of one. */
+typedef enum {
+    DUPLICATE,
+    PERMUTED, /* the odd ranks downwards, then the even ones */
+    UNEVEN,   /* every third rank, and the rest */
+    ALONE,
+    LINE,       /* Cartesian, with MPI_PROC_NULL at the ends */
+    TORUS,      /* periodic, with dimensions of size 1 and, if the size is even, 2 */
+    GRAPH,      /* a ring with doubled edges and loops */
+    DIST_GRAPH, /* asymmetric, with repeated edges and a rank that receives nothing */
+    COMM_KINDS,
+    FIRST_TOPOLOGY = LINE,
+} CommKind;
+
+MPI_Comm comm_create(CommKind kind);
+
+/* One of all ranks that suits the collective; `turn` picks among the topologies. */
+MPI_Comm comm_create_for(Collective collective, int turn);
+
+/* Joins the two parts of UNEVEN. Needs two ranks. */
+MPI_Comm comm_create_inter(void);
+
+/* The number of ranks on this rank's node, real or fake. */
+int ranks_on_node(void);
+
+/* The two ends of a message give it the same channel, and no other from that rank has it. */
+typedef struct {
+    int from, channel;
+} Edge;
+
+typedef struct {
+    Edge *in, *out;
+    int in_count, out_count;
+} Edges;
+
+Edges edges_to_all(MPI_Comm comm);
+Edges edges_to_neighbors(MPI_Comm comm);
+void edges_free(Edges *edges);
+
+#endif

@@ -1,0 +1,120 @@
+/* The meaning of each collective: which data lies in which block, before and after. */
+#include "case.h"
+#include "communicator.h"
+#include "job.h"
+
+#include <stdlib.h>
+
+int case_units(const Case *c, int rank, int channel)
+{
+    if (!is_in(c->collective, COUNT_PER_PEER))
+        return 1;
+    /* An exchange in place needs the same length in both directions. */
+    bool swap = c->in_place && rank > channel;
+    return (int)(mix(mix(c->seed, swap ? channel : rank), swap ? rank : channel) % 4);
+}
+
+static Block *use(Buffer *buffer, int block_count)
+{
+    buffer->used = true;
+    buffer->block_count = block_count;
+    buffer->blocks = allocate(block_count, sizeof(Block));
+    return buffer->blocks;
+}
+
+static void drop(Buffer *buffer)
+{
+    free(buffer->blocks);
+    *buffer = (Buffer){0};
+}
+
+static void list_blocks(const Case *c, Buffer *buffer, const Edge *edges, int count, bool sending)
+{
+    Block *blocks = use(buffer, count);
+    for (int i = 0; i < count; i++) {
+        int from = edges[i].from, channel = is_in(c->collective, GATHERS) ? 0 : edges[i].channel;
+        blocks[i].units = case_units(c, from, channel);
+        blocks[i].after = (Content){from, from != MPI_PROC_NULL, channel, 0};
+        if (sending)
+            blocks[i].before = blocks[i].after;
+    }
+}
+
+static void plan_movement(const Case *c, Buffer *send, Buffer *recv)
+{
+    int rank = rank_in(c->comm);
+    bool has_all = rank == c->root || !is_in(c->collective, ROOTED);
+    Edges edges =
+        is_in(c->collective, NEIGHBORHOOD) ? edges_to_neighbors(c->comm) : edges_to_all(c->comm);
+    if (is_in(c->collective, GATHERS))
+        list_blocks(c, send, &(Edge){rank, 0}, 1, true);
+    else if (has_all)
+        list_blocks(c, send, edges.out, edges.out_count, true);
+
+    if (is_in(c->collective, SCATTERS))
+        list_blocks(c, recv, &edges.in[c->root], 1, false);
+    else if (has_all)
+        list_blocks(c, recv, edges.in, edges.in_count, false);
+    edges_free(&edges);
+
+    if (!c->in_place || !has_all)
+        return;
+    if (is_in(c->collective, GATHERS))
+        recv->blocks[rank].before = send->blocks[0].before;
+    else if (!is_in(c->collective, SCATTERS))
+        for (int i = 0; i < recv->block_count; i++)
+            recv->blocks[i].before = send->blocks[i].before;
+    drop(is_in(c->collective, SCATTERS) ? recv : send);
+}
+
+static void plan_bcast(const Case *c, Buffer *buffer)
+{
+    list_blocks(c, buffer, &(Edge){c->root, 0}, 1, rank_in(c->comm) == c->root);
+}
+
+static void plan_reduction(const Case *c, Buffer *send, Buffer *recv)
+{
+    int rank = rank_in(c->comm), size = size_of(c->comm);
+    Content input = {rank, 1, 0, 0};
+    Block result = {.units = 1, .after = {.ranks = size}};
+    int input_units = 1;
+
+    if (c->collective == SCAN || c->collective == EXSCAN)
+        result.after.ranks = c->collective == SCAN ? rank + 1 : rank;
+    if (is_in(c->collective, REDUCE_SCATTERS)) {
+        input_units = 0;
+        for (int peer = 0; peer < size; peer++) {
+            if (peer == rank)
+                result.after.skip = input_units * case_count(c);
+            input_units += case_units(c, peer, 0);
+        }
+        result.units = case_units(c, rank, 0);
+    }
+
+    bool receives = c->collective != REDUCE || rank == c->root;
+    if (!receives || !c->in_place) {
+        *use(send, 1) = (Block){.units = input_units, .before = input, .after = input};
+        if (receives)
+            *use(recv, 1) = result;
+        return;
+    }
+
+    /* The result replaces the start of the input. The rest of the input is the call's to spoil. */
+    Block *blocks = use(recv, 2);
+    blocks[0] = result;
+    blocks[0].before = input;
+    if (!result.after.ranks)
+        blocks[0].after = input;
+    input.skip = result.units * case_count(c);
+    blocks[1] = (Block){input_units - result.units, input, input, .ends_undefined = true};
+}
+
+void case_plan(const Case *c, Buffer *send, Buffer *recv)
+{
+    if (c->collective == BCAST)
+        plan_bcast(c, recv);
+    else if (is_in(c->collective, REDUCTIONS))
+        plan_reduction(c, send, recv);
+    else if (c->collective != BARRIER)
+        plan_movement(c, send, recv);
+}

@@ -1,0 +1,131 @@
+#include "trial.h"
+
+#include "job.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void note(const Trial *trial, const char *step)
+{
+    const Case *c = &trial->c;
+    job_note("%s %s %s%s, %zu bytes of %s, root %d%s, shapes 0x%x, groupings 0x%x, seed %" PRIu64,
+             step, form_names[c->form], collective_names[c->collective], c->large ? "_c" : "",
+             c->bytes, elements[c->element].name, c->root, c->in_place ? ", in place" : "",
+             c->shapes, c->groupings, c->seed);
+}
+
+static void record(Trial *trial, int error)
+{
+    expect(error == MPI_SUCCESS || trial->c.may_fail, "MPI returned the error %d", error);
+    if (trial->error == MPI_SUCCESS)
+        trial->error = error;
+}
+
+static void call(Trial *trial)
+{
+    record(trial,
+           collective_call(trial->c.collective, trial->c.form, &trial->arguments, &trial->request));
+    if (trial->error)
+        trial->request = MPI_REQUEST_NULL;
+}
+
+/* Drops the wishes that MPI or the job's options rule out. */
+static Case made_legal(Case c)
+{
+    c.form %= form_limit();
+    c.root %= size_of(c.comm);
+    c.large &= MPI_VERSION >= 4;
+    c.in_place &= is_in(c.collective, WITH_IN_PLACE);
+    if (is_in(c.collective, REDUCTIONS) && elements[c.element].op != MPI_OP_NULL)
+        c.shapes = c.groupings = 0;
+    return c;
+}
+
+Trial *trial_create(Case c)
+{
+    Trial *trial = allocate(1, sizeof *trial);
+    trial->c = made_legal(c);
+    trial->request = MPI_REQUEST_NULL;
+    note(trial, "creating");
+    case_plan(&trial->c, &trial->send, &trial->recv);
+    trial->arguments = case_arrange(&trial->c, &trial->send, &trial->recv);
+    if (trial->c.form == PERSISTENT)
+        call(trial);
+    return trial;
+}
+
+static uint64_t data_seed(const Trial *trial)
+{
+    return mix(trial->c.seed, trial->starts);
+}
+
+void trial_fill(Trial *trial)
+{
+    note(trial, "starting");
+    trial->starts++;
+    buffer_fill(&trial->send, data_seed(trial));
+    buffer_fill(&trial->recv, data_seed(trial));
+}
+
+void trial_check(Trial *trial)
+{
+    note(trial, "checking");
+    buffer_check(&trial->send, data_seed(trial), "send");
+    buffer_check(&trial->recv, data_seed(trial), "receive");
+}
+
+void trial_start(Trial *trial)
+{
+    if (trial->error)
+        return;
+    trial_fill(trial);
+    if (trial->c.form == PERSISTENT)
+        record(trial, MPI_Start(&trial->request));
+    else
+        call(trial);
+}
+
+void trial_finish(Trial *trial)
+{
+    note(trial, "awaiting");
+    record(trial, MPI_Wait(&trial->request, MPI_STATUS_IGNORE));
+    if (!trial->error)
+        trial_check(trial);
+}
+
+static void free_types(Buffer *buffer)
+{
+    for (int i = 0; i < buffer->layout_count; i++)
+        layout_free_type(&buffer->layouts[i]);
+}
+
+void trial_free_handles(Trial *trial)
+{
+    free_types(&trial->send);
+    free_types(&trial->recv);
+    if (trial->arguments.op != MPI_OP_NULL && elements[trial->c.element].op == MPI_OP_NULL)
+        MPI_Op_free(&trial->arguments.op);
+}
+
+void trial_free(Trial *trial)
+{
+    if (trial->request != MPI_REQUEST_NULL)
+        MPI_Request_free(&trial->request);
+    trial_free_handles(trial);
+    arguments_free(&trial->arguments);
+    buffer_free(&trial->send);
+    buffer_free(&trial->recv);
+    free(trial);
+}
+
+int case_run(Case c)
+{
+    Trial *trial = trial_create(c);
+    for (int starts = trial->c.form == PERSISTENT ? 2 : 1; starts > 0; starts--) {
+        trial_start(trial);
+        trial_finish(trial);
+    }
+    int error = trial->error;
+    trial_free(trial);
+    return error;
+}

@@ -1,0 +1,134 @@
+/* Ranks may order calls differently across communicators and persistent requests. A call that
+ * waits for a resource which another holds deadlocks here, above all when shared memory is scarce.
+ */
+#include "harness/harness.h"
+
+enum { CALLS = 10 };
+
+static Case nth_case(Collective collective, Form form, MPI_Comm comm, int n)
+{
+    static const size_t sizes[] = {8, 3000, 70 * KiB, 100};
+    return (Case){collective, form,
+                  comm,       .bytes = sizes[(n + collective) % LENGTH(sizes)],
+                  .root = n,  .seed = mix(options.seed, n)};
+}
+
+/* One rank takes the calls one at a time, from the first. The others start them all, from the
+ * last, so that those which can finish come after those which cannot. */
+static void run_against_each_other(Trial **trials)
+{
+    for (int loner = 0; loner < 2; loner++) {
+        bool alone = world_rank == loner * (world_size - 1);
+        for (int i = CALLS - 1; i >= 0 && !alone; i--)
+            trial_start(trials[i]);
+        for (int i = 0; i < CALLS; i++) {
+            if (alone)
+                trial_start(trials[i]);
+            trial_finish(trials[i]);
+        }
+    }
+    for (int i = 0; i < CALLS; i++)
+        trial_free(trials[i]);
+}
+
+static void create_all(MPI_Comm *comms, Collective collective)
+{
+    for (int i = 0; i < CALLS; i++) {
+        comms[i] = comm_create_for(collective, i);
+        if (i % 2) /* the others meet their first call below */
+            case_run(nth_case(collective, BLOCKING, comms[i], i));
+    }
+}
+
+static void free_all(MPI_Comm *comms)
+{
+    for (int i = 0; i < CALLS; i++)
+        MPI_Comm_free(&comms[i]);
+}
+
+static void across_communicators(void)
+{
+    if (job_skips_requests())
+        return;
+    for (Collective collective = 0; collective < COLLECTIVES; collective++) {
+        MPI_Comm comms[CALLS];
+        Trial *trials[CALLS];
+        create_all(comms, collective);
+        for (int i = 0; i < CALLS; i++)
+            trials[i] = trial_create(nth_case(collective, NONBLOCKING, comms[i], i));
+        run_against_each_other(trials);
+        free_all(comms);
+    }
+}
+
+static void across_persistent_requests(void)
+{
+    if (job_skips_requests())
+        return;
+    MPI_Comm comm = comm_create(TORUS);
+    for (Collective collective = 0; collective < COLLECTIVES; collective++) {
+        Trial *trials[CALLS];
+        for (int i = 0; i < CALLS; i++)
+            trials[i] = trial_create(nth_case(collective, PERSISTENT, comm, i));
+        run_against_each_other(trials);
+    }
+    MPI_Comm_free(&comm);
+}
+
+/* Odd ranks start the requests before a blocking call on another communicator, even ones after. */
+static void around_a_blocking_call(void)
+{
+    if (job_skips_requests())
+        return;
+    for (Collective collective = 0; collective < COLLECTIVES; collective++) {
+        MPI_Comm mine = comm_create_for(collective, 0), other = comm_create_for(collective, 1);
+        Trial *trials[CALLS];
+        for (int i = 0; i < CALLS; i++)
+            trials[i] =
+                trial_create(nth_case(collective, i % 2 ? NONBLOCKING : PERSISTENT, mine, i));
+
+        for (int step = 0; step < 2; step++) {
+            for (int i = 0; i < CALLS && step != world_rank % 2; i++)
+                trial_start(trials[i]);
+            for (int i = 0; i < 4 && step == world_rank % 2; i++)
+                case_run(nth_case(collective, BLOCKING, other, i));
+        }
+        for (int i = 0; i < CALLS; i++) {
+            trial_finish(trials[i]);
+            trial_free(trials[i]);
+        }
+        MPI_Comm_free(&mine);
+        MPI_Comm_free(&other);
+    }
+}
+
+/* Rank 0 enters the collective only after rank 1, already in it, has matched its message. */
+static void waiting_keeps_messages_moving(void)
+{
+    if (world_size == 1) {
+        job_skip("needs two ranks");
+        return;
+    }
+    MPI_Comm comm = comm_create(TORUS);
+    for (Collective collective = 0; collective < COLLECTIVES; collective++) {
+        MPI_Request receive = MPI_REQUEST_NULL;
+        if (world_rank == 1)
+            MPI_Irecv(NULL, 0, MPI_INT, 0, 0, comm, &receive);
+        if (world_rank == 0)
+            MPI_Ssend(NULL, 0, MPI_INT, 1, 0, comm);
+        case_run(nth_case(collective, BLOCKING, comm, 0));
+        MPI_Wait(&receive, MPI_STATUS_IGNORE);
+    }
+    MPI_Comm_free(&comm);
+}
+
+int main(int argc, char **argv)
+{
+    static const Scenario scenarios[] = {
+        SCENARIO(across_communicators),
+        SCENARIO(across_persistent_requests),
+        SCENARIO(around_a_blocking_call),
+        SCENARIO(waiting_keeps_messages_moving),
+    };
+    return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
+}

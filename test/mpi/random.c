@@ -1,0 +1,82 @@
+/* Random cases, several outstanding at a time. --seed and --cases choose them; every rank draws
+ * the same. */
+#include "harness/harness.h"
+
+enum { MOST_OUTSTANDING = 12 };
+
+static uint64_t draws;
+
+static int draw(int below)
+{
+    return (int)(mix(options.seed, draws++) % below);
+}
+
+/* Every magnitude is about as likely as the next, except that the costly ones are rare. */
+static size_t draw_size(void)
+{
+    int bits = draw(draw(25) ? 15 : 20);
+    size_t size = draw(2) ? draw(1 << bits) : (1 << bits) + draw(3) - 1;
+    return draw(2) ? size : size / 360 * 360 + 360; /* ten elements of any size divide this */
+}
+
+static Case draw_case(const MPI_Comm *comms)
+{
+    Case c = {.collective = draw(COLLECTIVES)};
+    int first_kind = is_in(c.collective, NEIGHBORHOOD) ? FIRST_TOPOLOGY : 0;
+    c.comm = comms[first_kind + draw(COMM_KINDS - first_kind)];
+    c.form = draw(FORMS);
+    c.element = draw(ELEMENT_KINDS);
+    c.bytes = draw_size();
+    c.root = draw(world_size);
+    c.in_place = draw(3) == 0;
+    c.large = draw(2);
+    c.seed = draws;
+    if (draw(3) && (c.element != BYTE_XOR || c.bytes < 32 * KiB)) {
+        c.shapes = draw(CHEAP_SHAPES + 1) | (draw(50) ? 0 : WIDE);
+        c.groupings = draw(ANY_GROUPING + 1);
+    }
+    return c;
+}
+
+/* Starts in the same order on all ranks, and finishes in an order of this rank's own. */
+static void run_batch(const MPI_Comm *comms, int count)
+{
+    Trial *trials[MOST_OUTSTANDING];
+    for (int i = 0; i < count; i++) {
+        trials[i] = trial_create(draw_case(comms));
+        trial_start(trials[i]);
+    }
+    for (int left = count; left > 0; left--) {
+        int i = (int)(mix(draws + left, world_rank) % left);
+        trial_finish(trials[i]);
+        expect_layer(trials[i]->c.comm);
+        trial_free(trials[i]);
+        trials[i] = trials[left - 1];
+    }
+}
+
+static void random_cases(void)
+{
+    MPI_Comm comms[COMM_KINDS];
+    for (CommKind kind = 0; kind < COMM_KINDS; kind++)
+        comms[kind] = comm_create(kind);
+
+    for (int done = 0, count; done < options.cases; done += count) {
+        count = draw(2) ? 1 : 1 + draw(MOST_OUTSTANDING);
+        run_batch(comms, count);
+        if (draw(20) == 0) { /* so that some calls are a communicator's first */
+            CommKind kind = draw(COMM_KINDS);
+            MPI_Comm_free(&comms[kind]);
+            comms[kind] = comm_create(kind);
+        }
+    }
+
+    for (CommKind kind = 0; kind < COMM_KINDS; kind++)
+        MPI_Comm_free(&comms[kind]);
+}
+
+int main(int argc, char **argv)
+{
+    static const Scenario scenarios[] = {SCENARIO(random_cases)};
+    return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
+}

@@ -22,13 +22,13 @@ typedef struct {
     int root;      /* modulo the communicator's size */
     bool in_place; /* where MPI allows it */
     bool large;    /* use the large-count binding */
+    bool may_fail; /* an MPI error is left in the trial, and not counted as a failure */
 
     /* Ranks, sides and the blocks of Alltoallw take turns through these sets. A reduction groups
      * alike on all ranks, and with a predefined op it uses the predefined type. */
     int shapes, groupings;
 
     uint64_t seed; /* decides the data, irregular sizes, displacements and who takes which turn */
-    bool may_fail; /* an MPI error is left in the trial, and not counted as a failure */
 } Case;
 
 static inline ptrdiff_t case_count(const Case *c)

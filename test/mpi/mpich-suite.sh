@@ -11,7 +11,8 @@ configure_suite() {
     [[ -f $suite/configured && $(<"$suite/configured") == "$identity" ]] && return
     rm -rf "$suite" && mkdir -p "$suite" && cd "$suite" &&
         "$suite_source/configure" --disable-maintainer-mode --disable-dependency-tracking \
-            MPICC=mpicc MPICXX=mpicxx MPIF77=mpifort MPIFC=mpifort MPIEXEC=mpiexec &&
+            MPICC=mpicc MPICXX=mpicxx MPIF77=mpifort MPIFC=mpifort MPIEXEC=mpiexec \
+            FFLAGS=-fallow-argument-mismatch FCFLAGS=-fallow-argument-mismatch &&
         echo "$identity" >configured
 }
 

@@ -4,21 +4,26 @@
 #include "coll/parts/butterfly.h"
 #include "coll/protocol.h"
 
+static MPIDO_Task fill_seat(MPIDO_Sched *sched, const MPIDO_Call *call,
+                            const MPIDO_Exchange *exchange)
+{
+    if (exchange->role == MPIDO_GUEST)
+        return MPIDO_Sched_send(sched, exchange->partner, call->send.data, MPIDO_AT_START);
+    const MPIDO_Data own = MPIDO_Block(&call->recv, call->rank);
+    const MPIDO_Task copied = MPIDO_Sched_copy(sched, own, call->send.data, MPIDO_AT_START);
+    if (exchange->role == MPIDO_ALONE)
+        return copied;
+    const MPIDO_Data guest = MPIDO_Block(&call->recv, exchange->partner);
+    const MPIDO_Task arrived = MPIDO_Sched_recv(sched, exchange->partner, guest, MPIDO_AT_START);
+    return MPIDO_Sched_join(sched, copied, arrived);
+}
+
 static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
 {
     const MPIDO_Exchange exchange = MPIDO_Exchange_from(0, call->rank, call->size, 2);
     const MPIDO_Row row = MPIDO_Row_of_blocks(&call->recv, call->size);
-    MPIDO_Task ready =
-        exchange.role == MPIDO_GUEST
-            ? MPIDO_Sched_send(sched, exchange.partner, call->send.data, MPIDO_AT_START)
-            : MPIDO_Sched_copy(sched, MPIDO_Row_block(&row, call->rank), call->send.data,
-                               MPIDO_AT_START);
-    if (exchange.role == MPIDO_HOST) {
-        const MPIDO_Data guest = MPIDO_Row_block(&row, exchange.partner);
-        ready = MPIDO_Sched_join(sched, ready,
-                                 MPIDO_Sched_recv(sched, exchange.partner, guest, MPIDO_AT_START));
-    }
-    MPIDO_Recursive_doubling(sched, &exchange, &row, ready, MPIDO_AT_START);
+    const MPIDO_Task filled = fill_seat(sched, call, &exchange);
+    MPIDO_Recursive_doubling(sched, &exchange, &row, filled, MPIDO_AT_START);
 }
 
 static MPIDO_Cost cost(const MPIDO_Call *call)

@@ -39,8 +39,7 @@ const MPIDO_Protocol MPIDO_reduce_scatter_inorder = {
     .summary = "blocks go straight to their owners, who keep rank order",
     .collectives = MPIDO_FOR_REDUCE_SCATTERS,
     .cut = MPIDO_CUT_BY_SEGMENT,
-    /* No window: in place, a segment's result overwrites the input of earlier segments. */
-    .defaults = {.segment = 512 * MPIDO_KIB},
+    .defaults = {.window = 2, .segment = 256 * MPIDO_KIB},
     .build = build,
     .cost = cost,
 };

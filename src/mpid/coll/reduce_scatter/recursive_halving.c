@@ -39,8 +39,7 @@ const MPIDO_Protocol MPIDO_reduce_scatter_recursive_halving = {
     .collectives = MPIDO_FOR_REDUCE_SCATTERS,
     .needs = MPIDO_COMMUTATIVE,
     .cut = MPIDO_CUT_ALL_BLOCKS,
-    /* No window: in place, a segment's result overwrites the input of earlier segments. */
-    .defaults = {.segment = MPIDO_MIB},
+    .defaults = {.window = 2, .segment = 512 * MPIDO_KIB},
     .build = build,
     .cost = cost,
 };

@@ -4,35 +4,35 @@
 
 #include "util/base.h"
 
-#define MPIDO_EACH_COLLECTIVE(X)                        \
-    X(BARRIER, barrier)                                 \
-    X(BCAST, bcast)                                     \
-    X(REDUCE, reduce)                                   \
-    X(ALLREDUCE, allreduce)                             \
-    X(GATHER, gather)                                   \
-    X(GATHERV, gatherv)                                 \
-    X(SCATTER, scatter)                                 \
-    X(SCATTERV, scatterv)                               \
-    X(ALLGATHER, allgather)                             \
-    X(ALLGATHERV, allgatherv)                           \
-    X(ALLTOALL, alltoall)                               \
-    X(ALLTOALLV, alltoallv)                             \
-    X(ALLTOALLW, alltoallw)                             \
-    X(REDUCE_SCATTER, reduce_scatter)                   \
-    X(REDUCE_SCATTER_BLOCK, reduce_scatter_block)       \
-    X(SCAN, scan)                                       \
-    X(EXSCAN, exscan)                                   \
-    X(NEIGHBOR_ALLGATHER, neighbor_allgather)           \
-    X(NEIGHBOR_ALLGATHERV, neighbor_allgatherv)         \
-    X(NEIGHBOR_ALLTOALL, neighbor_alltoall)             \
-    X(NEIGHBOR_ALLTOALLV, neighbor_alltoallv)           \
+#define MPIDO_EACH_COLLECTIVE(X)                  \
+    X(BARRIER, barrier)                           \
+    X(BCAST, bcast)                               \
+    X(REDUCE, reduce)                             \
+    X(ALLREDUCE, allreduce)                       \
+    X(GATHER, gather)                             \
+    X(GATHERV, gatherv)                           \
+    X(SCATTER, scatter)                           \
+    X(SCATTERV, scatterv)                         \
+    X(ALLGATHER, allgather)                       \
+    X(ALLGATHERV, allgatherv)                     \
+    X(ALLTOALL, alltoall)                         \
+    X(ALLTOALLV, alltoallv)                       \
+    X(ALLTOALLW, alltoallw)                       \
+    X(REDUCE_SCATTER, reduce_scatter)             \
+    X(REDUCE_SCATTER_BLOCK, reduce_scatter_block) \
+    X(SCAN, scan)                                 \
+    X(EXSCAN, exscan)                             \
+    X(NEIGHBOR_ALLGATHER, neighbor_allgather)     \
+    X(NEIGHBOR_ALLGATHERV, neighbor_allgatherv)   \
+    X(NEIGHBOR_ALLTOALL, neighbor_alltoall)       \
+    X(NEIGHBOR_ALLTOALLV, neighbor_alltoallv)     \
     X(NEIGHBOR_ALLTOALLW, neighbor_alltoallw)
 
 typedef enum {
 #define MPIDO_ENUMERATE(UPPER, lower) MPIDO_##UPPER,
     MPIDO_EACH_COLLECTIVE(MPIDO_ENUMERATE)
 #undef MPIDO_ENUMERATE
-    MPIDO_COLLECTIVES
+        MPIDO_COLLECTIVES
 } MPIDO_Collective;
 
 typedef enum { MPIDO_BLOCKING, MPIDO_NONBLOCKING, MPIDO_PERSISTENT, MPIDO_FORMS } MPIDO_Form;

@@ -16,9 +16,9 @@ typedef struct {
  * range of every block, and keeps `window` of them in flight. */
 typedef enum {
     MPIDO_UNCUT,
-    MPIDO_CUT_BY_SEGMENT,  /* `segment` bytes of each block */
-    MPIDO_CUT_ALL_BLOCKS,  /* `segment` bytes over all ranks' blocks together */
-    MPIDO_CUT_EACH_SHARE,  /* `segment` bytes for each rank's share of the one block */
+    MPIDO_CUT_BY_SEGMENT, /* `segment` bytes of each block */
+    MPIDO_CUT_ALL_BLOCKS, /* `segment` bytes over all ranks' blocks together */
+    MPIDO_CUT_EACH_SHARE, /* `segment` bytes for each rank's share of the one block */
 } MPIDO_Cut;
 
 enum { MPIDO_MOST_SEGMENTS_IN_FLIGHT = 8 };
@@ -38,7 +38,7 @@ typedef struct MPIDO_Protocol {
     int64_t max_bytes; /* 0: no limit */
     bool serves_intercommunicators;
     MPIDO_Cut cut;
-    MPIDO_Tuning defaults; /* a parameter that is 0 here is not used */
+    MPIDO_Tuning defaults;                 /* a parameter that is 0 here is not used */
     const struct MPIDO_Resource *resource; /* what the ranks must first win together */
 
     /* Further limits, or NULL. Each returns the reason for a refusal, or NULL. The first is asked

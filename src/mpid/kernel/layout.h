@@ -8,7 +8,8 @@
 
 typedef struct MPIDO_Layout MPIDO_Layout;
 
-/* An empty layout with one reference, whose elements repeat every `extent` bytes. NULL: no memory. */
+/* An empty layout with one reference, whose elements repeat every `extent` bytes. NULL: no memory.
+ */
 MPIDO_Layout *MPIDO_Layout_create(int64_t extent);
 
 /* Append `count` blocks, `stride` apart from `displacement` on. A block is `bytes` contiguous

@@ -43,10 +43,9 @@ static MPIDO_Status fold_batch(const MPIDO_Reduction *reduction, const void *con
         const char *packed = MPIDO_Displace(in[i], offset);
         if (type->layout)
             MPIDO_Data_unpack(typed_data(type, operand, bytes), packed);
-        status = MPIDO_host.reduce(type->layout ? operand.base
-                                                : MPIDO_Displace(packed, -type->true_lb),
-                                   result.base, bytes / type->size, reduction->host_type,
-                                   reduction->host_op);
+        status = MPIDO_host.reduce(
+            type->layout ? operand.base : MPIDO_Displace(packed, -type->true_lb), result.base,
+            bytes / type->size, reduction->host_type, reduction->host_op);
     }
     return status;
 }
@@ -73,7 +72,8 @@ MPIDO_Status MPIDO_Reduce_by_host(const MPIDO_Reduction *reduction, void *out,
 
 static bool overlap_partly(MPIDO_Data a, MPIDO_Data b)
 {
-    const int64_t apart = (int64_t)((uintptr_t)MPIDO_Data_address(a) - (uintptr_t)MPIDO_Data_address(b));
+    const int64_t apart =
+        (int64_t)((uintptr_t)MPIDO_Data_address(a) - (uintptr_t)MPIDO_Data_address(b));
     return apart != 0 && llabs(apart) < a.bytes;
 }
 

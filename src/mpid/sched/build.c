@@ -85,7 +85,8 @@ static MPIDO_Task add_message(MPIDO_Sched *sched, MPIDO_Task_kind kind, int team
 {
     const int peer = MPIDO_Team_member(sched->part.team, team_rank);
     latest = grow(sched, latest, &latest_capacity, peer, sizeof *latest, true);
-    const MPIDO_Task task = add(sched, &(MPIDO_Node){.kind = kind, .peer = peer, .data = data}, after);
+    const MPIDO_Task task =
+        add(sched, &(MPIDO_Node){.kind = kind, .peer = peer, .data = data}, after);
     if (sched->build_status != MPIDO_OK)
         return task;
     if (latest[peer].build != build_number)
@@ -133,7 +134,8 @@ MPIDO_Task MPIDO_Sched_reduce(MPIDO_Sched *sched, MPIDO_Data out, MPIDO_Data lef
 MPIDO_Task MPIDO_Sched_callback(MPIDO_Sched *sched, MPIDO_Status (*function)(void *argument),
                                 void *argument, MPIDO_Task after)
 {
-    const MPIDO_Node node = {.kind = MPIDO_TASK_CALLBACK, .function = function, .argument = argument};
+    const MPIDO_Node node = {
+        .kind = MPIDO_TASK_CALLBACK, .function = function, .argument = argument};
     return add(sched, &node, after);
 }
 

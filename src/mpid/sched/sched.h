@@ -5,7 +5,8 @@
  * any layout and length may be sent: both sides cut it into the same fragments. Messages in one
  * direction between two ranks match in the order in which they were added, and run in that order.
  *
- * Building touches no data. A failure while building is kept, and reported when the schedule runs. */
+ * Building touches no data. A failure while building is kept, and reported when the schedule runs.
+ */
 #ifndef MPIDO_SCHED_H
 #define MPIDO_SCHED_H
 

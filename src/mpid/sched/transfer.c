@@ -27,8 +27,9 @@ static void post_next(MPIDO_Transfer *transfer)
     MPIDO_Host_message **message = &transfer->slots[slot].message;
     char *address = MPIDO_Data_address(fragment);
     const MPIDO_Status status =
-        to->sending ? MPIDO_host.send(to->comm, to->peer, to->tag, address, fragment.bytes, message)
-                    : MPIDO_host.recv(to->comm, to->peer, to->tag, address, fragment.bytes, message);
+        to->sending
+            ? MPIDO_host.send(to->comm, to->peer, to->tag, address, fragment.bytes, message)
+            : MPIDO_host.recv(to->comm, to->peer, to->tag, address, fragment.bytes, message);
     MPIDO_Status_merge(&transfer->status, status);
     if (status != MPIDO_OK)
         *message = NULL;

@@ -15,6 +15,7 @@ const char *MPIDO_Status_text(MPIDO_Status status)
         [MPIDO_MESSAGE_FAILED] = "a message failed",
         [MPIDO_COPY_FAILED] = "a peer's buffer could not be copied",
         [MPIDO_OP_FAILED] = "the reduction op failed",
+        [MPIDO_NO_TOPOLOGY] = "the communicator has no topology",
         [MPIDO_BAD_SETTING] = "a setting is invalid",
     };
     return texts[status];

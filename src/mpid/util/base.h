@@ -15,12 +15,14 @@ typedef enum {
     MPIDO_MESSAGE_FAILED,
     MPIDO_COPY_FAILED,
     MPIDO_OP_FAILED,
+    MPIDO_NO_TOPOLOGY,
     MPIDO_BAD_SETTING,
 } MPIDO_Status;
 
 const char *MPIDO_Status_text(MPIDO_Status status);
 
-/* Work goes on after a failure, so that peers do not hang. The first failure is the one reported. */
+/* Work goes on after a failure, so that peers do not hang. The first failure is the one reported.
+ */
 static inline void MPIDO_Status_merge(MPIDO_Status *first, MPIDO_Status status)
 {
     if (*first == MPIDO_OK)
@@ -31,7 +33,8 @@ static inline void MPIDO_Status_merge(MPIDO_Status *first, MPIDO_Status status)
 #define MPIDO_MIB (1024 * MPIDO_KIB)
 
 #define MPIDO_LENGTH(array) ((int)(sizeof(array) / sizeof(array)[0]))
-#define MPIDO_OWNER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#define MPIDO_OWNER(pointer, type, member) \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 static inline int64_t MPIDO_Min(int64_t a, int64_t b)
 {

@@ -47,3 +47,12 @@ MPIDO_Size_text MPIDO_Size_format(int64_t bytes)
     snprintf(size.text, sizeof size.text, "%" PRId64 "%.1s", bytes, unit ? &UNITS[unit - 1] : "");
     return size;
 }
+
+MPIDO_Size_text MPIDO_Seconds_format(double seconds)
+{
+    const uint64_t nanoseconds = (uint64_t)(seconds * 1e9);
+    MPIDO_Size_text time;
+    snprintf(time.text, sizeof time.text, "%" PRIu64 ".%09" PRIu64, nanoseconds / 1000000000,
+             nanoseconds % 1000000000);
+    return time;
+}

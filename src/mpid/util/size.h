@@ -15,4 +15,7 @@ bool MPIDO_Size_parse(const char *text, int64_t *bytes);
 /* The shortest exact form that MPIDO_Size_parse reads. */
 MPIDO_Size_text MPIDO_Size_format(int64_t bytes);
 
+/* With a decimal point, whatever locale the application has set. */
+MPIDO_Size_text MPIDO_Seconds_format(double seconds);
+
 #endif

@@ -5,10 +5,13 @@
 #include "mpiimpl.h"
 
 void MPIDO_mpich_register_variables(void);
+int MPIDO_mpich_variable_written(const void *address);
 int MPIDO_mpich_init(void);
 void MPIDO_mpich_finalize(void);
 void MPIDO_mpich_comm_free(MPIR_Comm *comm);
+void MPIDO_mpich_type_free(const MPIR_Datatype *type);
 int MPIDO_mpich_persistent_start(MPIR_Request *persistent);
 void MPIDO_mpich_persistent_free(MPIR_Request *persistent);
+void MPIDO_mpich_wait(MPIR_Request *waited);
 
 #endif

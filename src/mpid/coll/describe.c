@@ -1,0 +1,118 @@
+#include "coll/describe.h"
+
+#include "coll/job.h"
+#include "util/pool.h"
+
+static const MPIDO_Type *type_of(MPIDO_Request *request, MPIDO_Handle handle)
+{
+    static const MPIDO_Type empty = {.element = MPIDO_ELEMENT_OTHER};
+    const MPIDO_Type *type = MPIDO_host.type(handle);
+    if (!type) {
+        request->description = MPIDO_NO_MEMORY;
+        return &empty;
+    }
+    request->has_layouts |= type->layout != NULL;
+    return type;
+}
+
+static MPIDO_Data data_of(const void *buffer, int64_t count, const MPIDO_Type *type)
+{
+    return (MPIDO_Data){
+        .base = MPIDO_Displace(buffer, type->layout ? 0 : type->true_lb),
+        .layout = type->layout,
+        .bytes = count * type->size,
+    };
+}
+
+MPIDO_Blocks MPIDO_Describe_one(MPIDO_Request *request, const void *buffer, int64_t count,
+                                MPIDO_Handle type)
+{
+    return (MPIDO_Blocks){.data = data_of(buffer, count, type_of(request, type))};
+}
+
+static MPIDO_Data *take_table(MPIDO_Request *request, int length)
+{
+    MPIDO_Block_table *table = &request->tables[request->tables[0].blocks != NULL];
+    table->blocks = MPIDO_Pool_take(length * (int64_t)sizeof *table->blocks);
+    table->length = table->blocks ? length : 0;
+    if (!table->blocks)
+        request->description = MPIDO_NO_MEMORY;
+    return table->blocks;
+}
+
+static MPIDO_Blocks whole_blocks(const MPIDO_Data *table)
+{
+    return (MPIDO_Blocks){.data.bytes = table ? INT64_MAX : 0, .table = table};
+}
+
+MPIDO_Blocks MPIDO_Describe_varying(MPIDO_Request *request, const void *buffer, int blocks,
+                                    const int64_t counts[], const int64_t displacements[],
+                                    MPIDO_Handle type)
+{
+    const MPIDO_Type *element = type_of(request, type);
+    MPIDO_Data *table = take_table(request, blocks);
+    int64_t packed = 0;
+    for (int i = 0; table && i < blocks; i++) {
+        const int64_t displacement = displacements ? displacements[i] * element->extent : 0;
+        table[i] = data_of(MPIDO_Displace(buffer, displacement), counts[i], element);
+        table[i].offset = displacements ? 0 : packed;
+        packed += table[i].bytes;
+    }
+    return whole_blocks(table);
+}
+
+MPIDO_Blocks MPIDO_Describe_typed(MPIDO_Request *request, const void *buffer, int blocks,
+                                  const int64_t counts[], const int64_t displacements[],
+                                  const void *types)
+{
+    MPIDO_Data *table = take_table(request, blocks);
+    for (int i = 0; table && i < blocks; i++)
+        table[i] = counts[i] ? data_of(MPIDO_Displace(buffer, displacements[i]), counts[i],
+                                       type_of(request, MPIDO_host.type_at(types, i)))
+                             : (MPIDO_Data){0};
+    return whole_blocks(table);
+}
+
+void MPIDO_Describe_reduction(MPIDO_Request *request, MPIDO_Handle type, MPIDO_Handle op)
+{
+    MPIDO_Call *call = &request->call;
+    MPIDO_Reduction *reduction = &call->reduction;
+    reduction->type = type_of(request, type);
+    reduction->op = MPIDO_host.op(op);
+    reduction->kernel = MPIDO_Kernel_find(MPIDO_job.width, reduction->op, reduction->type->element);
+    reduction->host_type = type;
+    reduction->host_op = op;
+    call->unit = reduction->type->size;
+    if (call->unit > MPIDO_SMALL_ELEMENT_BYTES)
+        call->traits &= ~(uint32_t)MPIDO_SMALL_ELEMENTS;
+    if (reduction->op == MPIDO_OP_USER && !MPIDO_host.commutes(op))
+        call->traits &= ~(uint32_t)MPIDO_COMMUTATIVE;
+}
+
+void MPIDO_Describe_vectors(MPIDO_Request *request, const void *send, void *recv, int64_t count,
+                            MPIDO_Handle type, MPIDO_Handle op)
+{
+    MPIDO_Call *call = &request->call;
+    MPIDO_Describe_reduction(request, type, op);
+    call->recv.data = data_of(recv, count, call->reduction.type);
+    call->send.data = data_of(MPIDO_In_place(send) ? recv : send, count, call->reduction.type);
+    MPIDO_Describe_size(request, call->send.data.bytes);
+}
+
+void MPIDO_Describe_sizes(MPIDO_Request *request, const MPIDO_Blocks *blocks)
+{
+    MPIDO_Call *call = &request->call;
+    int64_t total = 0;
+    for (int rank = 0; rank < call->size; rank++) {
+        const int64_t bytes = MPIDO_Block(blocks, rank).bytes;
+        total += bytes;
+        call->span = MPIDO_Max(call->span, bytes);
+    }
+    call->bytes = request->reported_bytes = MPIDO_Divide_up(total, call->size);
+}
+
+void MPIDO_Describe_no_size(MPIDO_Request *request, int blocks_sent)
+{
+    for (int i = 0; i < blocks_sent; i++)
+        request->reported_bytes += MPIDO_Block(&request->call.send, i).bytes;
+}

@@ -1,0 +1,166 @@
+#include "coll/job.h"
+
+#include <stdlib.h>
+
+#include "coll/report.h"
+#include "coll/request.h"
+#include "coll/settings.h"
+#include "progress/crowding.h"
+#include "sched/graph.h"
+#include "shm/arena.h"
+#include "shm/remote.h"
+#include "util/pool.h"
+
+MPIDO_Job MPIDO_job;
+
+/* What each rank tells all others. */
+typedef struct {
+    uint64_t settings; /* a digest, or BAD_SETTINGS */
+    MPIDO_Seat seat;
+    MPIDO_Arena_key arena;
+    MPIDO_Remote_target target;
+} Card;
+
+enum { BAD_SETTINGS = 0 };
+
+static uint64_t digest_of(const MPIDO_Variable *variable)
+{
+    MPIDO_Text value = {0};
+    if (!variable->local)
+        MPIDO_Variable_format(variable, &value);
+    return MPIDO_Text_digest(value.chars);
+}
+
+static uint64_t digest_of_settings(void)
+{
+    uint64_t digest = 0;
+    for (int i = 0; i < MPIDO_variable_count; i++)
+        digest = digest * 31 + digest_of(&MPIDO_variables[i]);
+    return digest == BAD_SETTINGS ? 1 : digest;
+}
+
+/* All ranks come here, as all have seen that `other` differs from rank 0. */
+static void name_difference(int other, MPIDO_Text *error)
+{
+    bool named = false;
+    for (int i = 0; i < MPIDO_variable_count; i++) {
+        const MPIDO_Variable *variable = &MPIDO_variables[i];
+        MPIDO_Text mine = {0};
+        MPIDO_Variable_format(variable, &mine);
+        MPIDO_Text first = mine;
+        MPIDO_host.world_bcast(&first, sizeof first);
+        if (MPIDO_job.rank != other || variable->local || strcmp(mine.chars, first.chars) == 0)
+            continue;
+        MPIDO_Text_add(error, "%s%s is %s on rank 0 but %s on rank %d", named ? "; " : "",
+                       variable->name, first.chars, mine.chars, other);
+        named = true;
+    }
+}
+
+static MPIDO_Status compare_settings(const Card cards[], MPIDO_Text *error)
+{
+    int culprit = 0;
+    while (culprit < MPIDO_job.size && cards[culprit].settings != BAD_SETTINGS)
+        culprit++;
+    if (culprit == MPIDO_job.size) {
+        for (culprit = 0; cards[culprit].settings == cards[0].settings; culprit++)
+            if (culprit == MPIDO_job.size - 1)
+                return MPIDO_OK;
+        name_difference(culprit, error);
+    }
+    if (MPIDO_job.rank == culprit)
+        MPIDO_Say("%s", error->chars);
+    /* The launcher ends the job when the first rank fails, so none may before that is printed. */
+    double nothing = 0;
+    MPIDO_host.world_sum(&nothing, 1);
+    return MPIDO_BAD_SETTING;
+}
+
+static bool on_my_node(int rank)
+{
+    return MPIDO_job.node_of[rank] == MPIDO_job.node_of[MPIDO_job.rank];
+}
+
+/* The first rank of this node from `rank` on, going round. */
+static int next_on_my_node(int rank)
+{
+    while (!on_my_node(rank % MPIDO_job.size))
+        rank++;
+    return rank % MPIDO_job.size;
+}
+
+static MPIDO_Arena_key create_arena(void)
+{
+    if (!MPIDO_settings.enabled || next_on_my_node(0) != MPIDO_job.rank)
+        return (MPIDO_Arena_key){.descriptor = -1};
+    int64_t ranks = 0;
+    for (int rank = 0; rank < MPIDO_job.size; rank++)
+        ranks += on_my_node(rank);
+    return MPIDO_Arena_create(ranks * MPIDO_settings.shm_limit);
+}
+
+static MPIDO_Status agree_on_traits(const Card cards[])
+{
+    const int first = next_on_my_node(0), next = next_on_my_node(MPIDO_job.rank + 1);
+    const bool mapped = first == MPIDO_job.rank ? cards[first].arena.descriptor >= 0
+                                                : MPIDO_Arena_attach(&cards[first].arena);
+    const bool copies = MPIDO_settings.single_copy && MPIDO_Remote_probe(&cards[next].target);
+    double ranks_without[] = {!mapped, !copies};
+    const MPIDO_Status status = MPIDO_host.world_sum(ranks_without, MPIDO_LENGTH(ranks_without));
+    MPIDO_job.traits = (ranks_without[0] > 0 ? 0 : MPIDO_SHARED_MEMORY) |
+                       (ranks_without[1] > 0 ? 0 : MPIDO_SINGLE_COPY);
+    return status;
+}
+
+static bool is_oversubscribed(const Card cards[])
+{
+    MPIDO_Crowd crowd = {.mine = cards[MPIDO_job.rank].seat};
+    for (int rank = 0; rank < MPIDO_job.size; rank++)
+        MPIDO_Crowd_add(&crowd, &cards[rank].seat);
+    return MPIDO_Crowd_is_too_large(&crowd);
+}
+
+MPIDO_Status MPIDO_Job_start(MPIDO_Text *error)
+{
+    MPIDO_job.width = MPIDO_Kernel_width();
+    MPIDO_job.node_tally = calloc((size_t)MPIDO_job.nodes, sizeof *MPIDO_job.node_tally);
+    MPIDO_settings.timing = MPIDO_Report_wanted();
+    Card *cards = malloc((size_t)MPIDO_job.size * sizeof *cards);
+    if (!cards || !MPIDO_job.node_tally) {
+        free(cards);
+        return MPIDO_NO_MEMORY;
+    }
+    const Card mine = {*error->chars ? BAD_SETTINGS : digest_of_settings(), MPIDO_Seat_find(),
+                       create_arena(), MPIDO_Remote_offer()};
+    MPIDO_Status status = MPIDO_host.world_allgather(&mine, cards, sizeof mine);
+    if (status == MPIDO_OK)
+        status = compare_settings(cards, error);
+    if (status == MPIDO_OK && MPIDO_settings.enabled) {
+        status = agree_on_traits(cards);
+        MPIDO_progress.oversubscribed = is_oversubscribed(cards);
+    }
+    MPIDO_Arena_withdraw(&mine.arena);
+    if (!(MPIDO_job.traits & MPIDO_SHARED_MEMORY))
+        MPIDO_Arena_detach();
+    free(cards);
+    return status;
+}
+
+void MPIDO_Job_report(void)
+{
+    if (MPIDO_settings.timing)
+        MPIDO_Report_write();
+}
+
+void MPIDO_Job_stop(void)
+{
+    MPIDO_progress = (MPIDO_Progress){0};
+    MPIDO_Request_finalize();
+    MPIDO_Pipeline_finalize();
+    MPIDO_Sched_finalize();
+    MPIDO_Tables_finalize();
+    MPIDO_Pool_empty();
+    MPIDO_Arena_detach();
+    free(MPIDO_job.node_tally);
+    MPIDO_job = (MPIDO_Job){0};
+}

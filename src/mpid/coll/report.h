@@ -1,0 +1,30 @@
+/* What ran: the counts behind the report and the performance variables, and verbose output. */
+#ifndef MPIDO_REPORT_H
+#define MPIDO_REPORT_H
+
+#include "coll/selection/table.h"
+
+typedef struct MPIDO_Tally {
+    unsigned long long calls, bytes; /* as MPI_T wants them */
+    double seconds;                  /* from start to finish; only if there will be a report */
+} MPIDO_Tally;
+
+MPIDO_Tally *MPIDO_Tally_of(MPIDO_Collective collective, const MPIDO_Protocol *protocol);
+
+void MPIDO_Report_choice(MPIDO_Candidate *candidate, const MPIDO_Call *call);
+
+static inline void MPIDO_Report_call(MPIDO_Candidate *candidate, const MPIDO_Call *call,
+                                     int64_t bytes)
+{
+    candidate->tally->calls++;
+    candidate->tally->bytes += (unsigned long long)bytes;
+    if (!candidate->announced)
+        MPIDO_Report_choice(candidate, call);
+}
+
+bool MPIDO_Report_wanted(void);
+
+/* Collective over the world. */
+void MPIDO_Report_write(void);
+
+#endif

@@ -1,0 +1,9 @@
+layer_sources += src/mpid/coll/selection/built_in.c
+layer_sources += src/mpid/coll/selection/candidate.c
+layer_sources += src/mpid/coll/selection/choice.c
+layer_sources += src/mpid/coll/selection/choice.h
+layer_sources += src/mpid/coll/selection/fit.c
+layer_sources += src/mpid/coll/selection/fit.h
+layer_sources += src/mpid/coll/selection/rules.h
+layer_sources += src/mpid/coll/selection/table.c
+layer_sources += src/mpid/coll/selection/table.h

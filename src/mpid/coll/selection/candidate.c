@@ -1,0 +1,44 @@
+/* The part of selection that is done for every call. */
+#include "coll/scope.h"
+#include "coll/selection/fit.h"
+#include "coll/selection/table.h"
+#include "coll/settings.h"
+
+static void pass_over(MPIDO_Candidate *candidate, const MPIDO_Call *call, const char *reason,
+                      const char **misfit)
+{
+    const bool forced = candidate->origin == MPIDO_BY_FORCE;
+    if (forced && MPIDO_settings.fallback == MPIDO_FALLBACK_ERROR)
+        *misfit = reason;
+    const bool wanted =
+        MPIDO_settings.verbose || (forced && MPIDO_settings.fallback == MPIDO_FALLBACK_PRINT);
+    if (wanted && !candidate->warned && call->rank == 0)
+        MPIDO_Say("%s on %d ranks: passing over %s%s: %s", MPIDO_collective_names[call->collective],
+                  call->size, forced ? "the forced " : "", candidate->protocol->name, reason);
+    candidate->warned |= wanted;
+}
+
+MPIDO_Candidate *MPIDO_Candidate_first_fit(MPIDO_Candidate *candidate, const MPIDO_Call *call,
+                                           const char **misfit)
+{
+    for (;; candidate++) {
+        const char *reason = candidate->refusal ? candidate->refusal
+                                                : MPIDO_Refusal_of_call(candidate->protocol, call);
+        if (!reason)
+            return candidate;
+        pass_over(candidate, call, reason, misfit);
+    }
+}
+
+MPIDO_Candidate *MPIDO_Candidate_after_loss(MPIDO_Candidate *candidate, const MPIDO_Call *call,
+                                            const char **misfit)
+{
+    const char *lost = candidate->protocol->resource->lost;
+    pass_over(candidate, call, lost, misfit);
+    do
+        candidate = MPIDO_Candidate_first_fit(candidate + 1, call, misfit);
+    while (candidate->protocol == &MPIDO_mpir && candidate->origin != MPIDO_BY_DEFAULT);
+    if (candidate->origin == MPIDO_BY_DEFAULT)
+        *misfit = lost;
+    return candidate;
+}

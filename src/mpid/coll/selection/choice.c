@@ -1,0 +1,76 @@
+#include "coll/selection/choice.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+#include "util/size.h"
+
+enum { MOST_PEERS = 1 << 20 };
+
+static const int64_t LONGEST_SEGMENT = (int64_t)1 << 40;
+
+static bool parse_parameter(char *text, MPIDO_Tuning *tuning, MPIDO_Text *error)
+{
+    const char *name = strsep(&text, "=");
+    int64_t value = 0;
+    const bool is_number = text && MPIDO_Size_parse(text, &value);
+    if (strcasecmp(name, "radix") == 0 && is_number && value >= 2 && value <= MOST_PEERS) {
+        tuning->radix = (int)value;
+    } else if (strcasecmp(name, "window") == 0 && is_number && value >= 1 && value <= MOST_PEERS) {
+        tuning->window = (int)value;
+    } else if (strcasecmp(name, "segment") == 0 && is_number && value >= 1 &&
+               value <= LONGEST_SEGMENT) {
+        tuning->segment = value;
+    } else {
+        MPIDO_Text_add(
+            error, "bad parameter '%s'; use radix=N (from 2), window=N or segment=SIZE (from 1)",
+            name);
+        return false;
+    }
+    return true;
+}
+
+static void list_names(MPIDO_Collective collective, MPIDO_Text *text)
+{
+    MPIDO_Text_add(text, "auto, %s", MPIDO_mpir.name);
+    for (int i = 0; i < MPIDO_protocol_count; i++)
+        if (MPIDO_Collective_in(collective, MPIDO_protocols[i]->collectives))
+            MPIDO_Text_add(text, ", %s", MPIDO_protocols[i]->name);
+}
+
+bool MPIDO_Choice_parse(MPIDO_Collective collective, const char *text, MPIDO_Choice *choice,
+                        MPIDO_Text *error)
+{
+    MPIDO_Text copy = {0};
+    MPIDO_Text_add(&copy, "%s", text);
+    char *rest = copy.chars;
+    const char *name = strsep(&rest, ":");
+    MPIDO_Choice parsed = {.protocol = MPIDO_Protocol_find(collective, name)};
+    if (!parsed.protocol && strcasecmp(name, "auto") != 0) {
+        MPIDO_Text_add(error, "%s has no protocol '%s'; the valid names are ",
+                       MPIDO_collective_names[collective], name);
+        list_names(collective, error);
+        return false;
+    }
+    if (!parsed.protocol && rest) {
+        MPIDO_Text_add(error, "auto takes no parameters");
+        return false;
+    }
+    while (rest)
+        if (!parse_parameter(strsep(&rest, ":"), &parsed.tuning, error))
+            return false;
+    *choice = parsed;
+    return true;
+}
+
+void MPIDO_Choice_format(const MPIDO_Choice *choice, MPIDO_Text *text)
+{
+    const MPIDO_Tuning *tuning = &choice->tuning;
+    MPIDO_Text_add(text, "%s", choice->protocol ? choice->protocol->name : "auto");
+    if (tuning->radix)
+        MPIDO_Text_add(text, ":radix=%d", tuning->radix);
+    if (tuning->segment)
+        MPIDO_Text_add(text, ":segment=%s", MPIDO_Size_format(tuning->segment).text);
+    if (tuning->window)
+        MPIDO_Text_add(text, ":window=%d", tuning->window);
+}

@@ -1,0 +1,19 @@
+/* A protocol with its parameters, and the text that names one: `ring:segment=64K:window=4`. */
+#ifndef MPIDO_CHOICE_H
+#define MPIDO_CHOICE_H
+
+#include "coll/protocol.h"
+#include "util/text.h"
+
+typedef struct {
+    const MPIDO_Protocol *protocol; /* NULL for `auto` */
+    MPIDO_Tuning tuning;
+} MPIDO_Choice;
+
+/* On failure, says why in `error` and leaves `choice` alone. */
+bool MPIDO_Choice_parse(MPIDO_Collective collective, const char *text, MPIDO_Choice *choice,
+                        MPIDO_Text *error);
+
+void MPIDO_Choice_format(const MPIDO_Choice *choice, MPIDO_Text *text);
+
+#endif

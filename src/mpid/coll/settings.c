@@ -1,0 +1,147 @@
+#include "coll/settings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "util/size.h"
+
+MPIDO_Settings MPIDO_settings;
+
+#define PREFIX "MPIR_CVAR_"
+
+#define FORCED(UPPER, lower)                                           \
+    {PREFIX #UPPER "_MPIDO_INTRA_ALGORITHM",                           \
+     MPIDO_VARIABLE_CHOICE,                                            \
+     &MPIDO_settings.forced[MPIDO_##UPPER],                            \
+     "auto",                                                           \
+     "The protocol for " #lower " in all three forms: auto, mpir, or " \
+     "NAME[:radix=N][:segment=SIZE][:window=N].",                      \
+     .live = true},
+
+const MPIDO_Variable MPIDO_variables[] = {
+    {PREFIX "ENABLE_MPIDO", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.enabled, "1",
+     .summary = "0 turns the layer off, which leaves the stock library."},
+    {PREFIX "MPIDO_VERBOSE", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.verbose, "0",
+     "1 prints each distinct choice once, with its reason.", .live = true, .local = true},
+    {PREFIX "MPIDO_REPORT", MPIDO_VARIABLE_PATH, MPIDO_settings.report, "0",
+     .summary = "1 prints a table of calls at finalize. A path gets it as JSON; %p in it becomes a "
+                "process id."},
+    {PREFIX "MPIDO_SHM_LIMIT", MPIDO_VARIABLE_SIZE, &MPIDO_settings.shm_limit, "16M",
+     .summary = "The shared staging memory for each rank. 0 turns shared memory off."},
+    {PREFIX "MPIDO_SINGLE_COPY", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.single_copy, "1",
+     .summary = "0 turns cross-memory attach off."},
+    MPIDO_EACH_COLLECTIVE(FORCED)};
+
+const int MPIDO_variable_count = MPIDO_LENGTH(MPIDO_variables);
+
+bool MPIDO_Switch_parse(const char *text, bool *on)
+{
+    static const char *const words[] = {"0", "1", "no", "yes", "false", "true", "off", "on"};
+    for (int i = 0; i < MPIDO_LENGTH(words); i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *on = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool set_switch(bool *value, const char *text, MPIDO_Text *error)
+{
+    const bool valid = MPIDO_Switch_parse(text, value);
+    if (!valid)
+        MPIDO_Text_add(error, "expected 0 or 1");
+    return valid;
+}
+
+static bool set_size(int64_t *value, const char *text, MPIDO_Text *error)
+{
+    int64_t bytes;
+    if (!MPIDO_Size_parse(text, &bytes) || bytes > MPIDO_MIB * MPIDO_MIB) {
+        MPIDO_Text_add(error, "expected a size up to 1T, such as 4096, 64K or 16M");
+        return false;
+    }
+    *value = bytes;
+    return true;
+}
+
+static bool set_path(char *value, const char *text, MPIDO_Text *error)
+{
+    if (strlen(text) >= MPIDO_LONGEST_PATH) {
+        MPIDO_Text_add(error, "the path is too long");
+        return false;
+    }
+    snprintf(value, MPIDO_LONGEST_PATH, "%s", text);
+    return true;
+}
+
+static bool set_value(const MPIDO_Variable *variable, const char *text, MPIDO_Text *error)
+{
+    switch (variable->kind) {
+    case MPIDO_VARIABLE_SWITCH:
+        return set_switch(variable->value, text, error);
+    case MPIDO_VARIABLE_SIZE:
+        return set_size(variable->value, text, error);
+    case MPIDO_VARIABLE_PATH:
+        return set_path(variable->value, text, error);
+    default: {
+        MPIDO_Choice *choice = variable->value;
+        return MPIDO_Choice_parse((MPIDO_Collective)(choice - MPIDO_settings.forced), text, choice,
+                                  error);
+    }
+    }
+}
+
+bool MPIDO_Variable_set(const MPIDO_Variable *variable, const char *text, MPIDO_Text *error)
+{
+    MPIDO_Text cause = {0};
+    if (set_value(variable, *text ? text : variable->by_default, &cause))
+        return true;
+    MPIDO_Text_add(error, "%s=%.200s: %s", variable->name, text, cause.chars);
+    return false;
+}
+
+void MPIDO_Variable_format(const MPIDO_Variable *variable, MPIDO_Text *text)
+{
+    switch (variable->kind) {
+    case MPIDO_VARIABLE_SWITCH:
+        MPIDO_Text_add(text, "%d", *(const bool *)variable->value);
+        break;
+    case MPIDO_VARIABLE_SIZE:
+        MPIDO_Text_add(text, "%s", MPIDO_Size_format(*(const int64_t *)variable->value).text);
+        break;
+    case MPIDO_VARIABLE_PATH:
+        MPIDO_Text_add(text, "%s", (const char *)variable->value);
+        break;
+    case MPIDO_VARIABLE_CHOICE:
+        MPIDO_Choice_format(variable->value, text);
+        break;
+    }
+}
+
+/* Under the same prefixes as MPICH's own, and with the same precedence. */
+static const char *from_environment(const MPIDO_Variable *variable)
+{
+    static const char *const prefixes[] = {PREFIX, "MPIR_PARAM_", "MPICH_"};
+    for (int i = 0; i < MPIDO_LENGTH(prefixes); i++) {
+        char name[128];
+        snprintf(name, sizeof name, "%s%s", prefixes[i], variable->name + strlen(PREFIX));
+        const char *text = getenv(name);
+        if (text)
+            return text;
+    }
+    return "";
+}
+
+bool MPIDO_Settings_load(MPIDO_Text *error)
+{
+    bool valid = true;
+    for (int i = 0; i < MPIDO_variable_count; i++) {
+        const MPIDO_Variable *variable = &MPIDO_variables[i];
+        MPIDO_Text later = {0};
+        MPIDO_Variable_set(variable, "", &later);
+        valid &= MPIDO_Variable_set(variable, from_environment(variable), valid ? error : &later);
+    }
+    return valid;
+}

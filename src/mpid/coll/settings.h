@@ -1,0 +1,56 @@
+/* The variables by which users steer the layer. The host makes each an MPI_T control variable. */
+#ifndef MPIDO_SETTINGS_H
+#define MPIDO_SETTINGS_H
+
+#include "coll/selection/choice.h"
+
+typedef enum { MPIDO_FALLBACK_SILENT, MPIDO_FALLBACK_PRINT, MPIDO_FALLBACK_ERROR } MPIDO_Fallback;
+
+enum { MPIDO_LONGEST_PATH = 4096 };
+
+typedef struct {
+    bool enabled, verbose, single_copy;
+    int64_t shm_limit;
+    char report[MPIDO_LONGEST_PATH];
+    MPIDO_Choice forced[MPIDO_COLLECTIVES];
+
+    bool timing; /* whether there will be a report */
+
+    /* The host's own settings. The first names the variable that claims a collective for it. */
+    const char *stock_setting[MPIDO_COLLECTIVES][MPIDO_FORMS];
+    MPIDO_Fallback fallback;
+} MPIDO_Settings;
+
+extern MPIDO_Settings MPIDO_settings;
+
+typedef enum {
+    MPIDO_VARIABLE_SWITCH,
+    MPIDO_VARIABLE_SIZE,
+    MPIDO_VARIABLE_PATH,
+    MPIDO_VARIABLE_CHOICE,
+} MPIDO_Variable_kind;
+
+typedef struct {
+    const char *name;
+    MPIDO_Variable_kind kind;
+    void *value;
+    const char *by_default, *summary;
+    bool live;  /* it may be changed after start-up */
+    bool local; /* ranks may differ in it */
+} MPIDO_Variable;
+
+extern const MPIDO_Variable MPIDO_variables[];
+extern const int MPIDO_variable_count;
+
+/* 0 or 1, or a word such as `off` or `yes`. */
+bool MPIDO_Switch_parse(const char *text, bool *on);
+
+/* On failure, says why in `error` and changes nothing. */
+bool MPIDO_Variable_set(const MPIDO_Variable *variable, const char *text, MPIDO_Text *error);
+void MPIDO_Variable_format(const MPIDO_Variable *variable, MPIDO_Text *text);
+
+/* Sets every variable from the environment or its default. A bad value leaves the default, and the
+ * first is described in `error`. */
+bool MPIDO_Settings_load(MPIDO_Text *error);
+
+#endif

@@ -1,0 +1,53 @@
+/* A prefix passes from rank to rank a piece at a time, and each adds its own. Every rank handles
+ * the vector once, however many there are. */
+#include "coll/shm/run.h"
+
+static bool pass_piece(MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    MPIDO_Channel *channel = run->channel;
+    const int64_t round = run->at.round;
+    const MPIDO_Data own = MPIDO_Shm_piece(run, call->send.data, round);
+    const MPIDO_Data result = MPIDO_Shm_piece(run, call->recv.data, round);
+    const bool first = call->rank == 0, last = call->rank == call->size - 1;
+
+    char *outgoing = last ? NULL : MPIDO_Channel_reserve(channel, round, own.bytes);
+    if (!last && !outgoing)
+        return false;
+    const char *below = first ? NULL : MPIDO_Shm_expect(run, call->rank - 1, round, own.bytes);
+    if (!first && !below)
+        return false;
+
+    const bool inclusive = call->collective == MPIDO_SCAN;
+    const void *operands[2] = {below};
+    if (outgoing || inclusive)
+        MPIDO_Status_merge(&run->status, MPIDO_Reduce_with_own(
+                                             &call->reduction,
+                                             outgoing ? MPIDO_Data_at(outgoing, own.bytes) : result,
+                                             operands, first ? 1 : 2, own, first ? 0 : 1));
+    if (outgoing)
+        MPIDO_Channel_post(channel, round, call->rank + 1, own.bytes, 0);
+    const char *kept = inclusive ? outgoing : below;
+    if (kept)
+        MPIDO_Data_unpack(result, kept);
+    MPIDO_Channel_release(channel, round);
+    return true;
+}
+
+static bool step_chain(MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    if (run->at.rounds == 0)
+        MPIDO_Shm_cut(run, call->span, run->channel->grant.chunk_bytes, call->unit);
+    while (run->at.round < run->at.rounds && pass_piece(run, call))
+        run->at.round++;
+    return run->at.round == run->at.rounds;
+}
+
+const MPIDO_Protocol MPIDO_shm_chain = {
+    .name = "shm_chain",
+    .summary = "a pipeline from rank to rank; for long vectors",
+    .collectives = MPIDO_FOR_SCANS,
+    .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
+    .defaults = {.segment = 32 * MPIDO_KIB},
+    .resource = &MPIDO_channel_resource,
+    .step = step_chain,
+};

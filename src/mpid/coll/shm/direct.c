@@ -1,0 +1,195 @@
+/* Single copy, with the work shared evenly. The ranks post where their buffers are, each copies or
+ * reduces its share straight between them, and they post again when they are done.
+ *
+ *   bcast            a reader pulls all but the last 1/p of the data, which the root pushes
+ *   gather           each rank pushes its block
+ *   reductions       each rank pulls and reduces its slice, and pushes the result
+ *
+ * Layout is local, so the ranks learn only from the first posts whether all buffers are contiguous.
+ * If they are not, the call goes on through staging. */
+#include "coll/shm/run.h"
+
+#include "shm/remote.h"
+#include "util/pool.h"
+
+enum { MEETING, PARTING }; /* the posts, and the phases that read them */
+
+typedef struct {
+    int64_t bytes; /* negative if the buffers are not contiguous */
+    uint64_t send_address, recv_address;
+    int64_t recv_stride;
+} Buffers;
+
+/* The first posts are held, and so can be read, until the call ends. */
+static Buffers buffers_of(const MPIDO_Shm_run *run, int peer)
+{
+    const MPIDO_Channel *channel = run->channel;
+    Buffers buffers;
+    memcpy(
+        &buffers,
+        MPIDO_Channel_payload(channel, peer, MPIDO_Channel_cell(channel, MEETING), sizeof buffers),
+        sizeof buffers);
+    return buffers;
+}
+
+static int pid_of(const MPIDO_Shm_run *run, int rank)
+{
+    return run->channel->slots[rank].pid;
+}
+
+static MPIDO_Status pull(const MPIDO_Shm_run *run, int peer, int64_t offset, void *to,
+                         int64_t bytes)
+{
+    const uint64_t from = buffers_of(run, peer).send_address + (uint64_t)offset;
+    return MPIDO_Remote_read(pid_of(run, peer), to, from, bytes);
+}
+
+static MPIDO_Status push(const MPIDO_Shm_run *run, int peer, int64_t offset, const void *from,
+                         int64_t bytes)
+{
+    const uint64_t to = buffers_of(run, peer).recv_address + (uint64_t)offset;
+    return MPIDO_Remote_write(pid_of(run, peer), to, from, bytes);
+}
+
+static MPIDO_Status push_to_all(const MPIDO_Shm_run *run, int64_t offset, const void *from,
+                                int64_t bytes)
+{
+    MPIDO_Status status = MPIDO_OK;
+    for (int turn = 0; turn < run->channel->size - 1 && status == MPIDO_OK; turn++)
+        status = push(run, MPIDO_Channel_other(run->channel, turn), offset, from, bytes);
+    return status;
+}
+
+static MPIDO_Status work_on_bcast(const MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    char *buffer = MPIDO_Data_address(call->recv.data);
+    const int64_t pulled = (call->span - call->span / call->size) & -64;
+    if (call->rank != call->root)
+        return pull(run, call->root, 0, buffer, pulled);
+    return push_to_all(run, pulled, buffer + pulled, call->span - pulled);
+}
+
+static MPIDO_Status work_on_gather(const MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    if (call->rank == call->root)
+        return MPIDO_Data_copy(MPIDO_Block(&call->recv, call->rank), call->send.data);
+    const int64_t stride = buffers_of(run, call->root).recv_stride;
+    return push(run, call->root, call->rank * stride, MPIDO_Data_address(call->send.data),
+                call->span);
+}
+
+static MPIDO_Status reduce_piece(const MPIDO_Shm_run *run, const MPIDO_Call *call, char *copies,
+                                 int64_t offset, int64_t bytes)
+{
+    const void **operands = run->channel->operands;
+    MPIDO_Status status = MPIDO_OK;
+    for (int rank = 0; rank < call->size && status == MPIDO_OK; rank++) {
+        operands[rank] = copies + rank * bytes;
+        if (rank == call->rank)
+            operands[rank] = MPIDO_Data_address(call->send.data) + offset;
+        else
+            status = pull(run, rank, offset, copies + rank * bytes, bytes);
+    }
+    const bool keeps = call->collective == MPIDO_ALLREDUCE || call->rank == call->root;
+    char *result =
+        keeps ? MPIDO_Data_address(call->recv.data) + offset : copies + call->rank * bytes;
+    if (status == MPIDO_OK)
+        status = MPIDO_Reduce_packed(&call->reduction, result, operands, call->size, bytes);
+    if (status != MPIDO_OK)
+        return status;
+    if (call->collective == MPIDO_ALLREDUCE)
+        return push_to_all(run, offset, result, bytes);
+    return keeps ? MPIDO_OK : push(run, call->root, offset, result, bytes);
+}
+
+static MPIDO_Status work_on_reduction(const MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    const MPIDO_Data share = MPIDO_Shm_share(call, MPIDO_Data_at(NULL, call->span), call->rank);
+    const int64_t piece = MPIDO_Whole_units(call->tuning.segment / call->size, call->unit);
+    char *copies = MPIDO_Pool_take(MPIDO_Min(piece, share.bytes) * call->size);
+    MPIDO_Status status = copies ? MPIDO_OK : MPIDO_NO_MEMORY;
+    for (int64_t done = 0; done < share.bytes && status == MPIDO_OK; done += piece)
+        status = reduce_piece(run, call, copies, share.offset + done,
+                              MPIDO_Min(piece, share.bytes - done));
+    MPIDO_Pool_give(copies);
+    return status;
+}
+
+static MPIDO_Status work(const MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    if (call->collective == MPIDO_BCAST)
+        return work_on_bcast(run, call);
+    return call->collective == MPIDO_GATHER ? work_on_gather(run, call)
+                                            : work_on_reduction(run, call);
+}
+
+/* Posts `mine`, and waits for the same post of all ranks. */
+static bool swap(MPIDO_Shm_run *run, int post, const void *mine, int64_t bytes)
+{
+    if (run->at.posted == post &&
+        MPIDO_Shm_post(run, post, MPIDO_EVERYONE, MPIDO_Data_at(mine, bytes)))
+        run->at.posted++;
+    return run->at.posted > post && MPIDO_Shm_collect(run, run->channel->size, post, bytes, 0);
+}
+
+static bool meet(MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    const bool contiguous = !call->send.data.layout && !call->recv.data.layout && !call->recv.table;
+    const Buffers mine = {contiguous ? call->span : -1,
+                          (uintptr_t)MPIDO_Data_address(call->send.data),
+                          (uintptr_t)MPIDO_Data_address(call->recv.data), call->recv.stride};
+    return swap(run, MEETING, &mine, sizeof mine);
+}
+
+/* Sizes that differ are the application's error, which staging reports without overrunning. */
+static bool all_can_take_part(const MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    for (int rank = 0; rank < call->size; rank++)
+        if (buffers_of(run, rank).bytes != call->span)
+            return false;
+    return true;
+}
+
+/* A rank that failed has left holes in the others' results, so they fail too. */
+static bool part(MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    if (!swap(run, PARTING, &run->status, sizeof run->status))
+        return false;
+    for (int turn = 0; turn < call->size - 1; turn++) {
+        MPIDO_Status status;
+        memcpy(&status, run->channel->operands[MPIDO_Channel_other(run->channel, turn)],
+               sizeof status);
+        MPIDO_Status_merge(&run->status, status);
+    }
+    return true;
+}
+
+static bool step_direct(MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    if (run->at.first_post == 0 && run->at.phase == MEETING) {
+        if (!meet(run, call))
+            return false;
+        if (all_can_take_part(run, call)) {
+            MPIDO_Status_merge(&run->status, work(run, call));
+            run->at.phase = PARTING;
+        } else {
+            MPIDO_Channel_release(run->channel, MEETING);
+            run->at = (MPIDO_Shm_cursor){.first_post = MEETING + 1};
+        }
+    }
+    if (run->at.first_post == 0)
+        return part(run, call);
+    return MPIDO_Collective_in(call->collective, MPIDO_FOR_REDUCTIONS)
+               ? MPIDO_Shm_sliced_step(run, call)
+               : MPIDO_Shm_exchange_step(run, call);
+}
+
+const MPIDO_Protocol MPIDO_shm_direct = {
+    .name = "shm_direct",
+    .summary = "single copy, shared evenly among the ranks; for long contiguous data",
+    .collectives = MPIDO_FOR(BCAST) | MPIDO_FOR(GATHER) | MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE),
+    .needs = MPIDO_SHM_NEEDS | MPIDO_SINGLE_COPY | MPIDO_SMALL_ELEMENTS,
+    .defaults = {.segment = 256 * MPIDO_KIB},
+    .resource = &MPIDO_channel_resource,
+    .step = step_direct,
+};

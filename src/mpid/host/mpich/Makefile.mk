@@ -1,0 +1,12 @@
+mpich_host_sources += src/mpid/host/mpich/dataloop.c
+mpich_host_sources += src/mpid/host/mpich/datatype.c
+mpich_host_sources += src/mpid/host/mpich/entry.c
+mpich_host_sources += src/mpid/host/mpich/lifecycle.c
+mpich_host_sources += src/mpid/host/mpich/mpich.h
+mpich_host_sources += src/mpid/host/mpich/mpido_callouts.h
+mpich_host_sources += src/mpid/host/mpich/mpido_entry.h
+mpich_host_sources += src/mpid/host/mpich/mpido_gate.h
+mpich_host_sources += src/mpid/host/mpich/request.c
+mpich_host_sources += src/mpid/host/mpich/services.c
+mpich_host_sources += src/mpid/host/mpich/stock_settings.c
+mpich_host_sources += src/mpid/host/mpich/variables.c

@@ -1,0 +1,46 @@
+/* What the files of the MPICH host share. */
+#ifndef MPIDO_MPICH_H
+#define MPIDO_MPICH_H
+
+#include "mpido_callouts.h"
+
+#include "coll/request.h"
+#include "util/text.h"
+
+/* The layer is enabled, and between init and finalize. */
+extern bool MPIDO_mpich_running;
+
+static inline MPIR_Comm *MPIDO_mpich_comm(MPIDO_Host_comm *comm)
+{
+    return (MPIR_Comm *)comm;
+}
+
+/* services.c: fills MPIDO_host. */
+void MPIDO_mpich_offer_services(void);
+
+/* datatype.c */
+void MPIDO_mpich_types_finalize(void);
+const MPIDO_Type *MPIDO_mpich_type(MPIDO_Handle handle);
+
+/* dataloop.c. NULL: no memory. */
+MPIDO_Layout *MPIDO_mpich_layout(const MPIR_Datatype *type);
+
+/* variables.c */
+extern MPIDO_Text MPIDO_mpich_settings_error;
+
+/* stock_settings.c */
+void MPIDO_mpich_read_stock_settings(void);
+bool MPIDO_mpich_algorithm_is_set(MPIDO_Collective collective, MPIDO_Form form);
+
+/* request.c. The last two take the request over. `detail` may be NULL. */
+int MPIDO_mpich_error(MPIDO_Status status, const char *detail);
+int MPIDO_mpich_start_nonblocking(MPIDO_Request *request, MPIR_Request **handle);
+int MPIDO_mpich_make_persistent(MPIDO_Request *request, MPIR_Request **handle);
+
+static inline int MPIDO_mpich_result(const MPIDO_Request *request)
+{
+    return request->status == MPIDO_OK ? MPI_SUCCESS
+                                       : MPIDO_mpich_error(request->status, request->misfit);
+}
+
+#endif

@@ -1,0 +1,4 @@
+bin_PROGRAMS += mpido-info
+mpido_info_SOURCES = src/tools/info/main.c
+mpido_info_CPPFLAGS = $(layer_cppflags)
+mpido_info_LDADD = $(layer_ldadd)

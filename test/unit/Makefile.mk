@@ -1,5 +1,6 @@
-unit_tests = test/unit/test_kernel test/unit/test_layout
+unit_tests = test/unit/test_kernel test/unit/test_layout test/unit/test_protocols
 check_PROGRAMS += $(unit_tests)
+EXTRA_DIST += test/unit/unit.h
 
 test_unit_test_kernel_CPPFLAGS = $(layer_cppflags)
 test_unit_test_kernel_CFLAGS = $(AM_CFLAGS) -Wno-psabi
@@ -7,3 +8,53 @@ test_unit_test_kernel_LDADD = $(unit_ldadd)
 
 test_unit_test_layout_CPPFLAGS = $(layer_cppflags)
 test_unit_test_layout_LDADD = $(unit_ldadd)
+
+# ---- The schedule checker, and the tests that run on it ----
+
+check_LTLIBRARIES += test/unit/libchecker.la
+test_unit_libchecker_la_CPPFLAGS = $(layer_cppflags)
+test_unit_libchecker_la_SOURCES =
+test_unit_libchecker_la_SOURCES += test/unit/checker/buffer.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/buffer.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/call.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/call.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/dependents.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/draw.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/draw.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/hook.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/hook.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/matcher.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/matcher.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/memory.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/memory.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/meter.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/meter.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/neighbors.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/neighbors.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/network.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/network.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/oracle.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/oracle.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/part.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/part.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/races.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/races.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/random.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/replay.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/replay.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/trial.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/trial.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/types.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/types.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/verdict.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/verdict.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/world.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/world.h
+
+checker_wraps = Sched_start Pool_take Pool_give Channel_open Channel_close Remote_read Remote_write
+checker_ldflags = $(AM_LDFLAGS) $(checker_wraps:%=-Wl,--wrap=MPIDO_%)
+checker_ldadd = test/unit/libchecker.la $(unit_ldadd)
+
+test_unit_test_protocols_CPPFLAGS = $(layer_cppflags)
+test_unit_test_protocols_LDFLAGS = $(checker_ldflags)
+test_unit_test_protocols_LDADD = $(checker_ldadd)

@@ -1,0 +1,94 @@
+#include "call.h"
+
+#include <inttypes.h>
+
+static const uint32_t NEIGHBOR_GATHERS =
+    MPIDO_FOR(NEIGHBOR_ALLGATHER) | MPIDO_FOR(NEIGHBOR_ALLGATHERV);
+
+int blocks_sent(const Call *call, const Rank *rank)
+{
+    const bool is_root = rank->number == call->root;
+    if (is(call, MPIDO_FOR(BARRIER)))
+        return 0;
+    if (is(call, MPIDO_FOR(BCAST)))
+        return is_root;
+    if (is(call, MPIDO_FOR_SCATTERS))
+        return is_root ? rank->peers : 0;
+    if (is(call, MPIDO_FOR_NEIGHBORS & ~NEIGHBOR_GATHERS))
+        return rank->neighbors.out;
+    return is(call, MPIDO_FOR_ALLTOALLS | MPIDO_FOR_REDUCE_SCATTERS) ? rank->peers : 1;
+}
+
+int blocks_received(const Call *call, const Rank *rank)
+{
+    const bool is_root = rank->number == call->root;
+    if (is(call, MPIDO_FOR(BARRIER)))
+        return 0;
+    if (is(call, MPIDO_FOR(REDUCE)))
+        return is_root;
+    if (is(call, MPIDO_FOR_GATHERS))
+        return is_root ? rank->peers : 0;
+    if (is(call, MPIDO_FOR_NEIGHBORS))
+        return rank->neighbors.in;
+    return is(call, MPIDO_FOR_ALLTOALLS | MPIDO_FOR_ALLGATHERS) ? rank->peers : 1;
+}
+
+Flow flow_sent(const Rank *rank, int index)
+{
+    return (Flow){rank->number, rank->first_peer + index};
+}
+
+Flow flow_received(const Call *call, const Rank *rank, int index)
+{
+    const int me = rank->number;
+    if (is(call, MPIDO_FOR_NEIGHBORS))
+        return (Flow){rank->neighbors.sources[index],
+                      is(call, NEIGHBOR_GATHERS) ? 0 : rank->neighbors.lanes[index]};
+    if (is(call, MPIDO_FOR_SCANS))
+        return (Flow){is(call, MPIDO_FOR(SCAN)) ? me : me - 1, 0};
+    const int lane =
+        is(call, MPIDO_FOR_SCATTERS | MPIDO_FOR_ALLTOALLS | MPIDO_FOR_REDUCE_SCATTERS) ? me : 0;
+    if (is(call, MPIDO_FOR_REDUCTIONS))
+        return (Flow){rank->peers - 1, lane};
+    if (is(call, MPIDO_FOR(BCAST) | MPIDO_FOR_SCATTERS))
+        return (Flow){call->root, lane};
+    return (Flow){rank->first_peer + index, lane};
+}
+
+int64_t count_of(const Call *call, Flow flow)
+{
+    if (!call->uneven || !is(call, WITH_COUNTS) || call->count == 0)
+        return call->count;
+    if (is(call, MPIDO_FOR_REDUCTIONS))
+        flow.from = 0;
+    else if (is(call, MPIDO_FOR_ALLTOALLS) && call->in_place && flow.from > flow.lane)
+        flow = (Flow){flow.lane, flow.from};
+    Random random = {mix(mix(call->seed, (uint64_t)flow.from), (uint64_t)flow.lane)};
+    return one_in(&random, 4) ? 0 : random_between(&random, 1, call->count);
+}
+
+bool is_in_place(const Call *call, const Rank *rank)
+{
+    if (is(call, MPIDO_FOR(BCAST)))
+        return true;
+    if (is(call, MPIDO_FOR(REDUCE) | MPIDO_FOR_GATHERS | MPIDO_FOR_SCATTERS))
+        return call->in_place && rank->number == call->root;
+    return call->in_place && !is(call, MPIDO_FOR_NEIGHBORS);
+}
+
+void describe_call(const Call *call, MPIDO_Text *text)
+{
+    static const char *const elements[] = {"bytes", "words", "reals", "triples", "large elements"};
+    static const char *const ops[] = {"sum", "user's sum", "composition"};
+    static const char *const layouts[] = {"plain", "padded", "mixed"};
+    MPIDO_Text_add(text, "%s %s by ", MPIDO_form_names[call->form],
+                   MPIDO_collective_names[call->collective]);
+    MPIDO_Choice_format(&call->choice, text);
+    MPIDO_Text_add(text, ", %s%" PRId64 " %s %s, root %d",
+                   call->uneven && is(call, WITH_COUNTS) ? "up to " : "", call->count,
+                   layouts[call->layouts], elements[call->element], call->root);
+    if (is(call, MPIDO_FOR_REDUCTIONS))
+        MPIDO_Text_add(text, ", %s", ops[call->op]);
+    if (call->in_place)
+        MPIDO_Text_add(text, ", in place");
+}

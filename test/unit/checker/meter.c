@@ -1,0 +1,83 @@
+#include "meter.h"
+
+#include <stdlib.h>
+
+#include "memory.h"
+#include "shm/channel.h"
+#include "shm/remote.h"
+
+typedef struct Meter {
+    const MPIDO_Channel *channel;
+    uint64_t moves, flags[MPIDO_CELLS]; /* when last read */
+    struct Meter *next;
+} Meter;
+
+__typeof__(MPIDO_Channel_open) __wrap_MPIDO_Channel_open, __real_MPIDO_Channel_open;
+__typeof__(MPIDO_Channel_close) __wrap_MPIDO_Channel_close, __real_MPIDO_Channel_close;
+__typeof__(MPIDO_Remote_read) __wrap_MPIDO_Remote_read;
+__typeof__(MPIDO_Remote_write) __wrap_MPIDO_Remote_write;
+
+static void read_meter(Meter *meter, Work *work)
+{
+    const MPIDO_Channel *channel = meter->channel;
+    work->flags += (int64_t)(channel->moves - meter->moves);
+    meter->moves = channel->moves;
+    for (int index = 0; index < MPIDO_CELLS; index++) {
+        const MPIDO_Cell *cell = &channel->slots[channel->rank].cells[index];
+        if (cell->flag != meter->flags[index])
+            work->staged_bytes += cell->bytes;
+        meter->flags[index] = cell->flag;
+    }
+}
+
+void meters_read(Rank *rank)
+{
+    for (Meter *meter = rank->meters; meter; meter = meter->next)
+        if (meter->channel && meter->channel->moves != meter->moves)
+            read_meter(meter, &rank->work);
+}
+
+void meters_remove(Rank *rank)
+{
+    while (rank->meters) {
+        Meter *meter = rank->meters;
+        rank->meters = meter->next;
+        free(meter);
+    }
+}
+
+MPIDO_Channel *__wrap_MPIDO_Channel_open(MPIDO_Channel *requested)
+{
+    MPIDO_Channel *channel = __real_MPIDO_Channel_open(requested);
+    Meter *meter = allocate(1, sizeof *meter);
+    *meter = (Meter){.channel = channel, .next = world.acting->meters};
+    world.acting->meters = meter;
+    return channel;
+}
+
+void __wrap_MPIDO_Channel_close(MPIDO_Channel *channel)
+{
+    meters_read(world.acting);
+    for (Meter *meter = world.acting->meters; meter; meter = meter->next)
+        if (meter->channel == channel)
+            meter->channel = NULL;
+    __real_MPIDO_Channel_close(channel);
+}
+
+/* Without the system call, so that sanitizers see the copy and no sandbox forbids it. */
+static MPIDO_Status copy_across(void *to, const void *from, int64_t bytes)
+{
+    world.acting->work.copied_bytes += bytes;
+    MPIDO_Copy_bytes(to, from, bytes);
+    return MPIDO_OK;
+}
+
+MPIDO_Status __wrap_MPIDO_Remote_read(int pid, void *to, uint64_t from, int64_t bytes)
+{
+    return pid ? copy_across(to, (const void *)(uintptr_t)from, bytes) : MPIDO_COPY_FAILED;
+}
+
+MPIDO_Status __wrap_MPIDO_Remote_write(int pid, uint64_t to, const void *from, int64_t bytes)
+{
+    return pid ? copy_across((void *)(uintptr_t)to, from, bytes) : MPIDO_COPY_FAILED;
+}

@@ -8,9 +8,7 @@
 static size_t limit_per_rank(void)
 {
     const char *setting = getenv("MPIR_CVAR_MPIDO_SHM_LIMIT");
-    char *unit;
-    size_t number = strtoul(setting ? setting : "16M", &unit, 10);
-    return number * (*unit == 'K' ? KiB : *unit == 'M' ? MiB : *unit == 'G' ? GiB : 1);
+    return parse_size(setting ? setting : "16M");
 }
 
 static void check_arena(void)

@@ -79,22 +79,38 @@ static void begin_series(const Exam *exam, const char *parameters)
     protocol_force(exam->protocol, parameters);
 }
 
-/* Returns whether the protocol ran the case. */
-static bool attempt(Exam *exam, Case c)
+/* Whether one of the limits that mpido-info lists may rule the case out. */
+static bool may_exceed_limits(const Protocol *protocol, const Case *c)
 {
-    c.collective = exam->protocol->collective;
+    const char *text = protocol->description, *most = strstr(text, "; up to ");
+    size_t bytes = case_count(c) * element_size(&elements[c->element]);
+    if (is_in(c->collective, BLOCK_PER_PEER))
+        bytes *= (size_t)MOST_UNITS * world_size;
+    return (most && bytes > parse_size(most + strlen("; up to "))) ||
+           (elements[c->element].keeps_order && strstr(text, "needs a commutative op")) ||
+           (c->in_place && strstr(text, "does not work in place"));
+}
+
+static void attempt(Exam *exam, Case c)
+{
+    const Protocol *protocol = exam->protocol;
+    c.collective = protocol->collective;
     c.comm = exam->comm;
     c.seed += options.seed;
     c.root = (int)(mix(c.seed, c.form) % world_size);
     c.large = mix(c.seed, world_size) % 2;
     case_run(c);
-    bool ran = c.bytes && layer_ran(exam->comm, exam->protocol->name);
+    if (case_is_empty(&c))
+        return;
+
+    Name last = layer_last_protocol(c.comm);
+    bool ran = strcmp(last.text, protocol->name) == 0;
     exam->runs[c.form] += ran;
-    return ran;
+    expect(ran || expected_fit(protocol) != SURELY || may_exceed_limits(protocol, &c),
+           "%s ran in its place", last.text);
 }
 
-/* Returns the set of those that the protocol ran. */
-static unsigned attempt_assortment(Exam *exam, Form form, uint64_t seed)
+static void vary_parameters(Exam *exam)
 {
     static const Case assortment[] = {
         {.bytes = 0},
@@ -103,31 +119,17 @@ static unsigned attempt_assortment(Exam *exam, Form form, uint64_t seed)
         {.bytes = 100, .element = MATRIX_PRODUCT},
         {.bytes = 1100, .element = PAIR_MAXLOC, .in_place = true},
         {.bytes = 1800, .element = STRUCT_SUM, .shapes = CHEAP_SHAPES, .groupings = BY_TENS},
-        {.bytes = 9001, .element = BYTE_XOR},
+        {.bytes = 5001, .element = BYTE_XOR},
     };
-    unsigned ran = 0;
-    for (int i = 0; i < LENGTH(assortment); i++) {
-        Case c = assortment[i];
-        c.form = form;
-        c.seed = mix(seed, i);
-        ran |= (unsigned)attempt(exam, c) << i;
-    }
-    return ran;
-}
-
-/* Neither the form nor a parameter may decide whether a protocol fits. */
-static void vary_parameters(Exam *exam)
-{
-    unsigned plain = 0;
     for (int set = 0; set < LENGTH(parameter_sets); set++) {
         for (Form form = 0; form < form_limit(); form++) {
             begin_series(exam, parameter_sets[set]);
-            unsigned ran = attempt_assortment(exam, form, mix(set, form));
-            if (set == 0 && form == BLOCKING)
-                plain = ran;
-            expect(ran == plain || expected_fit(exam->protocol) == PERHAPS,
-                   "ran the cases 0x%x, but 0x%x when blocking with default parameters", ran,
-                   plain);
+            for (int i = 0; i < LENGTH(assortment); i++) {
+                Case c = assortment[i];
+                c.form = form;
+                c.seed = mix(mix(set, form), i);
+                attempt(exam, c);
+            }
         }
     }
 }
@@ -139,13 +141,16 @@ static size_t affordable(const Exam *exam, size_t bytes)
     return many && bytes > 64 * KiB + 1 ? bytes * 2 / world_size / (bytes > MiB ? 2 : 1) : bytes;
 }
 
-static void cross_thresholds(Exam *exam)
+static void try_one_byte(Exam *exam)
 {
-    static const ElementKind exact[] = {DOUBLE_SUM, INT_SUM, FLOAT_MAX};
     begin_series(exam, "");
     for (Form form = 0; form < form_limit(); form++)
         attempt(exam, (Case){.form = form, .bytes = 1, .element = BYTE_XOR});
+}
 
+static void cross_thresholds(Exam *exam)
+{
+    static const ElementKind exact[] = {DOUBLE_SUM, INT_SUM, FLOAT_MAX};
     for (int i = 0; i < LENGTH(thresholds); i++) {
         for (int step = 0; step < 3; step++) {
             int turn = i + step + world_size;
@@ -181,11 +186,14 @@ static Exam begin_exam(const Protocol *protocol)
 static void examine(const Protocol *protocol)
 {
     Exam exam = begin_exam(protocol);
-    cross_thresholds(&exam);
-    vary_parameters(&exam);
+    Fit fit = expected_fit(protocol);
+    try_one_byte(&exam);
+    if (fit != NEVER) {
+        cross_thresholds(&exam);
+        vary_parameters(&exam);
+    }
     MPI_Comm_free(&exam.comm);
 
-    Fit fit = expected_fit(protocol);
     for (Form form = 0; form < form_limit(); form++) {
         job_note("%s %s", form_names[form], collective_names[protocol->collective]);
         expect(fit != SURELY || exam.runs[form], "never ran, though it should fit");

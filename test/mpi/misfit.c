@@ -71,7 +71,8 @@ static void strain(const Protocol *protocol)
             c.form = form;
             c.root = i;
             c.seed = mix(options.seed, i);
-            compare_fallbacks(protocol, c);
+            if (!case_is_empty(&c))
+                compare_fallbacks(protocol, c);
         }
     }
     MPI_Comm_free(&comm);

@@ -37,8 +37,13 @@ static inline ptrdiff_t case_count(const Case *c)
     return (ptrdiff_t)((c->bytes + size - 1) / size);
 }
 
+enum { MOST_UNITS = 3 };
+
 /* The length of the block that a rank sends on a channel, in multiples of the case's size. */
 int case_units(const Case *c, int rank, int channel);
+
+/* Whether every rank can tell that there is no data, so that the call may end before selection. */
+bool case_is_empty(const Case *c);
 
 /* Lists this rank's blocks, with what MPI says they hold before and after the call. */
 void case_plan(const Case *c, Buffer *send, Buffer *recv);

@@ -67,6 +67,13 @@ void *allocate(size_t count, size_t size)
     return memory;
 }
 
+size_t parse_size(const char *text)
+{
+    char *unit;
+    size_t number = strtoul(text, &unit, 10);
+    return number * (*unit == 'K' ? KiB : *unit == 'M' ? MiB : *unit == 'G' ? GiB : 1);
+}
+
 int rank_in(MPI_Comm comm)
 {
     int rank;

@@ -8,6 +8,9 @@
 #include <stdint.h>
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
+#define KiB ((size_t)1 << 10)
+#define MiB ((size_t)1 << 20)
+#define GiB ((size_t)1 << 30)
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
 typedef struct {
@@ -68,6 +71,9 @@ static inline uint64_t mix(uint64_t a, uint64_t b)
     x = (x ^ x >> 31) * 0xd6e8feb86659fd93U;
     return x ^ x >> 29;
 }
+
+/* Reads the like of 256, 4K or 16M. */
+size_t parse_size(const char *text);
 
 int rank_in(MPI_Comm comm);
 int size_of(MPI_Comm comm);

@@ -11,7 +11,18 @@ int case_units(const Case *c, int rank, int channel)
         return 1;
     /* An exchange in place needs the same length in both directions. */
     bool swap = c->in_place && rank > channel;
-    return (int)(mix(mix(c->seed, swap ? channel : rank), swap ? rank : channel) % 4);
+    return (int)(mix(mix(c->seed, swap ? channel : rank), swap ? rank : channel) %
+                 (MOST_UNITS + 1));
+}
+
+bool case_is_empty(const Case *c)
+{
+    if (c->collective != REDUCE_SCATTER && c->collective != ALLGATHERV)
+        return !c->bytes;
+    for (int rank = 0; rank < size_of(c->comm); rank++)
+        if (c->bytes && case_units(c, rank, 0))
+            return false;
+    return true;
 }
 
 static Block *use(Buffer *buffer, int block_count)

@@ -24,8 +24,5 @@ bool protocol_in_family(const Protocol *protocol, const char *prefix);
 void sweep(int collectives, Case c, const size_t *sizes, int size_count);
 
 #define SIZES(...) (const size_t[]){__VA_ARGS__}, LENGTH(((const size_t[]){__VA_ARGS__}))
-#define KiB ((size_t)1 << 10)
-#define MiB ((size_t)1 << 20)
-#define GiB ((size_t)1 << 30)
 
 #endif

@@ -47,7 +47,8 @@ static void add_reason(const MPIDO_Candidate *candidate, MPIDO_Collective collec
         MPIDO_Text_add(text, "forced");
         break;
     case MPIDO_BY_BUILT_IN_RULE:
-        MPIDO_Text_add(text, "built-in rule %d", candidate->rule);
+        MPIDO_Text_add(text, "built-in rule %d",
+                       (int)(candidate->rule - MPIDO_Rules_built_in()->at) + 1);
         break;
     case MPIDO_BY_DEFAULT:
         MPIDO_Text_add(text, "no protocol fits");

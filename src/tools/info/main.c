@@ -1,39 +1,70 @@
 /* mpido-info: what this build of the layer holds. It needs no mpiexec. */
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "coll/selection/fit.h"
+#include "info.h"
+#include "util/base.h"
 
-enum { BAD_USAGE = 2 };
+static int print_help(const char *operand);
 
-static const char USAGE[] = "usage: mpido-info --protocols\n"
-                            "\n"
-                            "  --protocols   a line each: COLLECTIVE PROTOCOL summary and limits\n";
+static const struct {
+    const char *name, *operand;          /* the latter is NULL if there is none */
+    int (*command)(const char *operand); /* NULL: commands read it through info_option */
+    const char *summary;
+} OPTIONS[] = {
+    {"protocols", NULL, list_protocols, "a line each: COLLECTIVE PROTOCOL summary and limits"},
+    {"help", NULL, print_help, "this list"},
+};
 
-static void list_protocols(void)
+enum { OPTION_COUNT = MPIDO_LENGTH(OPTIONS) };
+
+static const char *values[OPTION_COUNT];
+
+const char *info_option(const char *name)
 {
-    for (int collective = 0; collective < MPIDO_COLLECTIVES; collective++) {
-        for (int i = 0; i < MPIDO_protocol_count; i++) {
-            const MPIDO_Protocol *protocol = MPIDO_protocols[i];
-            if (!MPIDO_Collective_in(collective, protocol->collectives))
-                continue;
-            MPIDO_Text limits = {0};
-            MPIDO_Describe_limits(protocol, collective, &limits);
-            printf("%s %s %s%s\n", MPIDO_collective_names[collective], protocol->name,
-                   protocol->summary, limits.chars);
-        }
+    for (int i = 0; i < OPTION_COUNT; i++)
+        if (strcmp(OPTIONS[i].name, name) == 0)
+            return values[i];
+    return NULL;
+}
+
+static void print_usage(FILE *file)
+{
+    fputs("usage: mpido-info COMMAND [OPTION...]\n\n", file);
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        const int width = fprintf(file, "%*s--%s %s", OPTIONS[i].command ? 2 : 4, "",
+                                  OPTIONS[i].name, OPTIONS[i].operand ? OPTIONS[i].operand : "");
+        fprintf(file, "%*s %s\n", (int)MPIDO_Max(0, 25 - width), "", OPTIONS[i].summary);
     }
+}
+
+static int print_help(const char *operand)
+{
+    (void)operand;
+    print_usage(stdout);
+    return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc == 2 && strcmp(argv[1], "--protocols") == 0) {
-        list_protocols();
-    } else if (argc == 2 && strcmp(argv[1], "--help") == 0) {
-        fputs(USAGE, stdout);
-    } else {
-        fputs(USAGE, stderr);
+    struct option known[OPTION_COUNT + 1] = {0};
+    for (int i = 0; i < OPTION_COUNT; i++)
+        known[i] = (struct option){OPTIONS[i].name,
+                                   OPTIONS[i].operand ? required_argument : no_argument, NULL, i};
+    int command = 0, commands = 0, given;
+    while ((given = getopt_long(argc, argv, "", known, NULL)) >= 0 && given < OPTION_COUNT) {
+        values[given] = optarg ? optarg : "";
+        if (OPTIONS[given].command) {
+            command = given;
+            commands++;
+        }
+    }
+    if (given >= 0 || optind < argc || commands != 1) {
+        print_usage(stderr);
         return BAD_USAGE;
     }
-    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    const int status = OPTIONS[command].command(OPTIONS[command].operand ? values[command] : NULL);
+    return fflush(stdout) == 0 ? status : EXIT_FAILURE;
 }

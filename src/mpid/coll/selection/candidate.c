@@ -18,10 +18,12 @@ static void pass_over(MPIDO_Candidate *candidate, const MPIDO_Call *call, const 
     candidate->warned |= wanted;
 }
 
-MPIDO_Candidate *MPIDO_Candidate_first_fit(MPIDO_Candidate *candidate, const MPIDO_Call *call,
-                                           const char **misfit)
+MPIDO_Candidate *MPIDO_Candidate_search(MPIDO_Candidate *candidate, const MPIDO_Call *call,
+                                        const char **misfit)
 {
     for (;; candidate++) {
+        if (candidate->rule && !MPIDO_Rule_matches_reduction(candidate->rule, call))
+            continue;
         const char *reason = candidate->refusal ? candidate->refusal
                                                 : MPIDO_Refusal_of_call(candidate->protocol, call);
         if (!reason)

@@ -3,15 +3,15 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "util/names.h"
 #include "util/size.h"
 
 enum { MOST_PEERS = 1 << 20 };
 
 static const int64_t LONGEST_SEGMENT = (int64_t)1 << 40;
 
-static bool parse_parameter(char *text, MPIDO_Tuning *tuning, MPIDO_Text *error)
+bool MPIDO_Tuning_set(MPIDO_Tuning *tuning, const char *name, const char *text, MPIDO_Text *error)
 {
-    const char *name = strsep(&text, "=");
     int64_t value = 0;
     const bool is_number = text && MPIDO_Size_parse(text, &value);
     if (strcasecmp(name, "radix") == 0 && is_number && value >= 2 && value <= MOST_PEERS) {
@@ -22,12 +22,31 @@ static bool parse_parameter(char *text, MPIDO_Tuning *tuning, MPIDO_Text *error)
                value <= LONGEST_SEGMENT) {
         tuning->segment = value;
     } else {
-        MPIDO_Text_add(
-            error, "bad parameter '%s'; use radix=N (from 2), window=N or segment=SIZE (from 1)",
-            name);
+        MPIDO_Text_add(error,
+                       "bad parameter '%s' of '%.64s'; radix is from 2 to 1M, window from 1 to 1M "
+                       "and segment from 1 to 1T",
+                       name, text ? text : "");
         return false;
     }
     return true;
+}
+
+static bool parse_parameter(char *text, MPIDO_Tuning *tuning, MPIDO_Text *error)
+{
+    const char *name = strsep(&text, "=");
+    return MPIDO_Tuning_set(tuning, name, text, error);
+}
+
+void MPIDO_Protocol_reject(uint32_t collectives, const char *name, MPIDO_Text *error)
+{
+    const char *names[MPIDO_protocol_count + 1];
+    names[0] = MPIDO_mpir.name;
+    int count = 1;
+    for (int i = 0; i < MPIDO_protocol_count; i++)
+        if ((MPIDO_protocols[i]->collectives & collectives) &&
+            MPIDO_Name_find(MPIDO_protocols[i]->name, names, count) < 0)
+            names[count++] = MPIDO_protocols[i]->name;
+    MPIDO_Name_reject("protocol", name, names, count, error);
 }
 
 static void list_names(MPIDO_Collective collective, MPIDO_Text *text)

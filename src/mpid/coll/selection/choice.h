@@ -16,4 +16,10 @@ bool MPIDO_Choice_parse(MPIDO_Collective collective, const char *text, MPIDO_Cho
 
 void MPIDO_Choice_format(const MPIDO_Choice *choice, MPIDO_Text *text);
 
+/* Sets radix, segment or window. */
+bool MPIDO_Tuning_set(MPIDO_Tuning *tuning, const char *name, const char *text, MPIDO_Text *error);
+
+/* Says that none of the collectives has this protocol, and what was perhaps meant. */
+void MPIDO_Protocol_reject(uint32_t collectives, const char *name, MPIDO_Text *error);
+
 #endif

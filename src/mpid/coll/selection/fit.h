@@ -10,12 +10,6 @@ const char *MPIDO_Refusal_of_shape(const MPIDO_Protocol *protocol, MPIDO_Collect
                                    const MPIDO_Shape *shape);
 const char *MPIDO_Refusal_of_call(const MPIDO_Protocol *protocol, const MPIDO_Call *call);
 
-/* Whether MPIDO_Refusal_of_call can be anything but NULL. */
-static inline bool MPIDO_Has_call_limits(const MPIDO_Protocol *protocol)
-{
-    return (protocol->needs & MPIDO_CALL_TRAITS) || protocol->max_bytes || protocol->check_fn;
-}
-
 /* What it declares, in words. */
 void MPIDO_Describe_limits(const MPIDO_Protocol *protocol, MPIDO_Collective collective,
                            MPIDO_Text *text);

@@ -1,18 +1,102 @@
-/* An ordered list of rules. The first that matches a call, and whose protocol fits it, wins. */
+/* An ordered list of rules. The first that matches a call, and whose protocol fits it, wins.
+ * docs/rules.md describes the files. */
 #ifndef MPIDO_RULES_H
 #define MPIDO_RULES_H
 
 #include "coll/protocol.h"
+#include "util/source.h"
+
+enum { MPIDO_RULES_VERSION = 1 };
+
+/* Holds both ends. INT64_MAX: no upper limit. */
+typedef struct {
+    int64_t min, max;
+} MPIDO_Interval;
+
+static inline bool MPIDO_Interval_has(MPIDO_Interval interval, int64_t value)
+{
+    return interval.min <= value && value <= interval.max;
+}
+
+typedef enum {
+    MPIDO_LIMIT_RANKS,
+    MPIDO_LIMIT_NODES,
+    MPIDO_LIMIT_RANKS_PER_NODE,
+    MPIDO_LIMIT_BYTES,
+    MPIDO_LIMIT_TOTAL_BYTES,
+    MPIDO_LIMITS
+} MPIDO_Limit;
+
+typedef enum {
+    MPIDO_SET_COLLECTIVES,
+    MPIDO_SET_FORMS,
+    MPIDO_SET_OPS,
+    MPIDO_SET_TYPES,
+    MPIDO_SETS
+} MPIDO_Set;
+
+/* The members of MPIDO_SET_OPS are MPIDO_Op's, where MPIDO_OP_USER commutes, and this. */
+enum { MPIDO_OP_NONCOMMUTATIVE = MPIDO_OP_USER + 1, MPIDO_OP_CLASSES };
+
+typedef enum {
+    MPIDO_TYPE_INTEGER,
+    MPIDO_TYPE_FLOATING,
+    MPIDO_TYPE_COMPLEX,
+    MPIDO_TYPE_PAIR,
+    MPIDO_TYPE_OTHER,
+    MPIDO_TYPE_CLASSES
+} MPIDO_Type_class;
 
 typedef struct {
-    uint32_t collectives;
-    const char *protocol;
-    int min_ranks, max_ranks; /* a maximum of 0 is none */
-    int64_t max_bytes;
+    const char *const *names;
+    int count;
+} MPIDO_Members;
+
+extern const MPIDO_Members MPIDO_set_members[MPIDO_SETS];
+
+static inline uint32_t MPIDO_Whole_set(MPIDO_Set set)
+{
+    return (UINT32_C(1) << MPIDO_set_members[set].count) - 1;
+}
+
+typedef struct {
+    uint32_t sets[MPIDO_SETS]; /* a bit for each member that matches */
+    MPIDO_Interval limits[MPIDO_LIMITS];
+    const char *protocol; /* the registry's string; each of the collectives has one so named */
     MPIDO_Tuning tuning;
+    int line;
 } MPIDO_Rule;
 
-extern const MPIDO_Rule MPIDO_built_in_rules[];
-extern const int MPIDO_built_in_rule_count;
+/* All zero is empty. */
+typedef struct {
+    MPIDO_Rule *at;
+    int count, room;
+} MPIDO_Rules;
+
+/* One that matches every call, and has no protocol yet. */
+MPIDO_Rule MPIDO_Rule_for_all(void);
+
+/* The bytes at which it matches calls of this kind: none, with min > max, if it never does. */
+MPIDO_Interval MPIDO_Rule_bytes(const MPIDO_Rule *rule, MPIDO_Collective collective,
+                                MPIDO_Form form, const MPIDO_Shape *shape);
+
+/* Whether it asks for certain ops or types, which only a reduction has. */
+static inline bool MPIDO_Rule_is_for_some_reductions(const MPIDO_Rule *rule)
+{
+    return rule->sets[MPIDO_SET_OPS] != (1U << MPIDO_OP_CLASSES) - 1 ||
+           rule->sets[MPIDO_SET_TYPES] != (1U << MPIDO_TYPE_CLASSES) - 1;
+}
+
+bool MPIDO_Rule_matches_reduction(const MPIDO_Rule *rule, const MPIDO_Call *call);
+
+/* False: no memory. */
+bool MPIDO_Rules_add(MPIDO_Rules *rules, const MPIDO_Rule *rule);
+void MPIDO_Rules_free(MPIDO_Rules *rules);
+
+/* Adds to `rules`, even some if it fails. */
+bool MPIDO_Rules_read_json(const MPIDO_Source *source, MPIDO_Rules *rules);
+
+/* Read from built_in.json at first use. NULL: no memory. */
+const MPIDO_Rules *MPIDO_Rules_built_in(void);
 
 #endif

@@ -4,13 +4,12 @@
 
 #include "coll/report.h"
 #include "coll/selection/fit.h"
-#include "coll/selection/rules.h"
 #include "coll/settings.h"
 
-/* One collective's ranges and their candidates, in one allocation. */
+/* The candidates of one range. */
 typedef struct Resolved {
     struct Resolved *next;
-    MPIDO_Range ranges[];
+    MPIDO_Candidate candidates[];
 } Resolved;
 
 static MPIDO_Tables *all_tables;
@@ -34,86 +33,146 @@ MPIDO_Tables *MPIDO_Tables_for(const MPIDO_Shape *shape)
     return tables;
 }
 
-static int64_t max_bytes_of(const MPIDO_Rule *rule)
-{
-    return rule->max_bytes ? rule->max_bytes : INT64_MAX;
-}
+/* The listing of the candidates for one call. */
+typedef struct {
+    const MPIDO_Shape *shape;
+    MPIDO_Collective collective;
+    MPIDO_Form form;
+    int64_t bytes;
+    MPIDO_Interval alike; /* the bytes for which the list so far is the same */
+    Resolved *list;       /* NULL: no memory */
+    int length;
+} Listing;
 
-/* NULL unless the rule matches, and its protocol fits, some call on this shape. */
-static const MPIDO_Protocol *protocol_of(const MPIDO_Rule *rule, MPIDO_Collective collective,
-                                         const MPIDO_Shape *shape)
+static void append(Listing *listing, const MPIDO_Choice *choice, MPIDO_Origin origin,
+                   const MPIDO_Rule *rule)
 {
-    if (!MPIDO_Collective_in(collective, rule->collectives) || shape->ranks < rule->min_ranks ||
-        (rule->max_ranks && shape->ranks > rule->max_ranks))
-        return NULL;
-    const MPIDO_Protocol *protocol = MPIDO_Protocol_find(collective, rule->protocol);
-    return protocol && !MPIDO_Refusal_of_shape(protocol, collective, shape) ? protocol : NULL;
-}
-
-static MPIDO_Candidate candidate_for(MPIDO_Collective collective, const MPIDO_Protocol *protocol,
-                                     MPIDO_Tuning tuning, MPIDO_Origin origin)
-{
-    return (MPIDO_Candidate){
+    const uint32_t no_call_has = UINT32_C(1) << 31;
+    const size_t bytes = sizeof(Resolved) + (size_t)(listing->length + 1) * sizeof(MPIDO_Candidate);
+    Resolved *longer = listing->list ? realloc(listing->list, bytes) : NULL;
+    if (!longer)
+        free(listing->list);
+    if (!(listing->list = longer))
+        return;
+    const MPIDO_Protocol *protocol = choice->protocol;
+    const char *refusal = MPIDO_Refusal_of_shape(protocol, listing->collective, listing->shape);
+    const bool conditional = refusal || protocol->max_bytes || protocol->check_fn ||
+                             (rule && MPIDO_Rule_is_for_some_reductions(rule));
+    longer->candidates[listing->length++] = (MPIDO_Candidate){
         .protocol = protocol,
-        .tuning = MPIDO_Protocol_tuning(protocol, tuning),
+        .needs = conditional ? no_call_has : protocol->needs & MPIDO_CALL_TRAITS,
+        .tuning = MPIDO_Protocol_tuning(protocol, choice->tuning),
         .origin = origin,
-        .tally = MPIDO_Tally_of(collective, protocol),
+        .rule = rule,
+        .refusal = refusal,
+        .tally = MPIDO_Tally_of(listing->collective, protocol),
     };
 }
 
-/* Lists the candidates for calls from `bytes` up, and returns how far up they are the same. */
-static int64_t list_candidates(const MPIDO_Shape *shape, MPIDO_Collective collective,
-                               MPIDO_Form form, int64_t bytes, MPIDO_Candidate *list)
+/* Whether earlier rules offer its protocol to all of its ops and types. Leaving such rules out
+ * bounds the length of a list, however many rules there are. */
+static bool adds_nothing(const Listing *listing, const MPIDO_Rule *rule)
 {
-    const MPIDO_Choice *forced = &MPIDO_settings.forced[collective];
-    if (MPIDO_settings.stock_setting[collective][form]) {
-        *list++ = candidate_for(collective, &MPIDO_mpir, (MPIDO_Tuning){0}, MPIDO_BY_STOCK_SETTING);
-    } else if (forced->protocol && (!shape->inter || collective == MPIDO_ALLTOALLW)) {
-        *list = candidate_for(collective, forced->protocol, forced->tuning, MPIDO_BY_FORCE);
-        list++->refusal = MPIDO_Refusal_of_shape(forced->protocol, collective, shape);
+    for (int type = 0; type < MPIDO_TYPE_CLASSES; type++) {
+        uint32_t ops = rule->sets[MPIDO_SET_TYPES] >> type & 1 ? rule->sets[MPIDO_SET_OPS] : 0;
+        for (int i = 0; ops && i < listing->length; i++) {
+            const MPIDO_Rule *earlier = listing->list->candidates[i].rule;
+            if (earlier && (earlier->sets[MPIDO_SET_TYPES] >> type & 1) &&
+                strcmp(earlier->protocol, rule->protocol) == 0)
+                ops &= ~earlier->sets[MPIDO_SET_OPS];
+        }
+        if (ops)
+            return false;
     }
-    int64_t max_bytes = INT64_MAX;
-    for (int i = 0; i < MPIDO_built_in_rule_count; i++) {
-        const MPIDO_Rule *rule = &MPIDO_built_in_rules[i];
-        const MPIDO_Protocol *protocol = protocol_of(rule, collective, shape);
-        if (!protocol || bytes > max_bytes_of(rule))
-            continue;
-        max_bytes = MPIDO_Min(max_bytes, max_bytes_of(rule));
-        *list = candidate_for(collective, protocol, rule->tuning, MPIDO_BY_BUILT_IN_RULE);
-        list++->rule = i + 1;
-    }
-    *list = candidate_for(collective, &MPIDO_mpir, (MPIDO_Tuning){0}, MPIDO_BY_DEFAULT);
-    return max_bytes;
+    return true;
 }
 
-const MPIDO_Range *MPIDO_Tables_resolve(MPIDO_Tables *tables, MPIDO_Collective collective,
-                                        MPIDO_Form form)
+static void append_rules(Listing *listing, const MPIDO_Rules *rules, MPIDO_Origin origin)
 {
-    size_t rules = 0;
-    for (int i = 0; i < MPIDO_built_in_rule_count; i++)
-        rules += protocol_of(&MPIDO_built_in_rules[i], collective, &tables->shape) != NULL;
-    const size_t most_ranges = rules + 1, most_candidates = rules + 2;
-    Resolved *resolved =
-        malloc(sizeof *resolved +
-               most_ranges * (sizeof(MPIDO_Range) + most_candidates * sizeof(MPIDO_Candidate)));
-    if (!resolved)
-        return NULL;
-    MPIDO_Candidate *list = (MPIDO_Candidate *)(void *)&resolved->ranges[most_ranges];
-    int64_t covered = -1;
-    for (MPIDO_Range *range = resolved->ranges; covered < INT64_MAX; range++) {
-        covered = list_candidates(&tables->shape, collective, form, covered + 1, list);
-        *range = (MPIDO_Range){covered, list};
-        list += most_candidates;
+    MPIDO_Interval *alike = &listing->alike;
+    for (int i = 0; listing->list && i < rules->count; i++) {
+        const MPIDO_Rule *rule = &rules->at[i];
+        const MPIDO_Interval bytes =
+            MPIDO_Rule_bytes(rule, listing->collective, listing->form, listing->shape);
+        if (bytes.min > bytes.max || bytes.max < alike->min || bytes.min > alike->max ||
+            adds_nothing(listing, rule))
+            continue;
+        const MPIDO_Protocol *protocol = MPIDO_Protocol_find(listing->collective, rule->protocol);
+        if (MPIDO_Refusal_of_shape(protocol, listing->collective, listing->shape))
+            continue;
+        if (listing->bytes < bytes.min) {
+            alike->max = bytes.min - 1;
+        } else if (listing->bytes > bytes.max) {
+            alike->min = bytes.max + 1;
+        } else {
+            *alike = (MPIDO_Interval){MPIDO_Max(alike->min, bytes.min),
+                                      MPIDO_Min(alike->max, bytes.max)};
+            append(listing, &(MPIDO_Choice){protocol, rule->tuning}, origin, rule);
+        }
     }
-    resolved->next = all_resolved;
-    all_resolved = resolved;
-    return tables->ranges[collective][form] = resolved->ranges;
+}
+
+/* Ranges never overlap, since all bytes in one take the same way through the rules. */
+static MPIDO_Range resolve(const MPIDO_Tables *tables, MPIDO_Collective collective, MPIDO_Form form,
+                           int64_t bytes)
+{
+    const MPIDO_Rules *built_in = MPIDO_Rules_built_in();
+    if (!built_in)
+        return (MPIDO_Range){0};
+    const MPIDO_Shape *shape = &tables->shape;
+    Listing listing = {shape, collective, form, bytes, {0, INT64_MAX}, malloc(sizeof(Resolved)), 0};
+    const MPIDO_Choice stock = {.protocol = &MPIDO_mpir},
+                       *forced = &MPIDO_settings.forced[collective];
+    if (MPIDO_settings.stock_setting[collective][form])
+        append(&listing, &stock, MPIDO_BY_STOCK_SETTING, NULL);
+    else if (forced->protocol && (!shape->inter || collective == MPIDO_ALLTOALLW))
+        append(&listing, forced, MPIDO_BY_FORCE, NULL);
+    append_rules(&listing, built_in, MPIDO_BY_BUILT_IN_RULE);
+    append(&listing, &stock, MPIDO_BY_DEFAULT, NULL);
+    if (!listing.list)
+        return (MPIDO_Range){0};
+    listing.list->next = all_resolved;
+    all_resolved = listing.list;
+    return (MPIDO_Range){(uint64_t)listing.alike.min,
+                         (uint64_t)(listing.alike.max - listing.alike.min) + 1,
+                         listing.list->candidates};
+}
+
+MPIDO_Candidate *MPIDO_Tables_search(MPIDO_Tables *tables, MPIDO_Collective collective,
+                                     MPIDO_Form form, int64_t bytes)
+{
+    MPIDO_Table *table = &tables->of[collective][form];
+    int low = 0;
+    for (int high = table->count; low < high;) {
+        const int middle = (low + high) / 2;
+        const MPIDO_Range *range = &table->known[middle];
+        if ((uint64_t)bytes - range->first < range->count)
+            return (table->latest = *range).candidates;
+        if ((uint64_t)bytes < range->first)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    MPIDO_Range *known = realloc(table->known, (size_t)(table->count + 1) * sizeof *known);
+    if (!known)
+        return NULL;
+    table->known = known;
+    table->latest = resolve(tables, collective, form, bytes);
+    if (table->latest.candidates) {
+        memmove(&known[low + 1], &known[low], (size_t)(table->count++ - low) * sizeof *known);
+        known[low] = table->latest;
+    }
+    return table->latest.candidates;
 }
 
 void MPIDO_Tables_forget(bool requests_exist)
 {
-    for (MPIDO_Tables *tables = all_tables; tables; tables = tables->next)
-        memset(tables->ranges, 0, sizeof tables->ranges);
+    for (MPIDO_Tables *tables = all_tables; tables; tables = tables->next) {
+        for (int collective = 0; collective < MPIDO_COLLECTIVES; collective++)
+            for (int form = 0; form < MPIDO_FORMS; form++)
+                free(tables->of[collective][form].known);
+        memset(tables->of, 0, sizeof tables->of);
+    }
     while (all_resolved && !requests_exist) {
         Resolved *resolved = all_resolved;
         all_resolved = resolved->next;

@@ -2,7 +2,7 @@
 #ifndef MPIDO_TABLE_H
 #define MPIDO_TABLE_H
 
-#include "coll/protocol.h"
+#include "coll/selection/rules.h"
 
 typedef enum {
     MPIDO_BY_STOCK_SETTING,
@@ -13,41 +13,48 @@ typedef enum {
 
 typedef struct {
     const MPIDO_Protocol *protocol;
+    uint32_t needs; /* a call with these traits fits; any other must be looked at */
     MPIDO_Tuning tuning;
     MPIDO_Origin origin;
-    int rule;            /* its number, from 1 */
-    const char *refusal; /* of the shape; only a forced protocol stays listed with one */
+    const MPIDO_Rule *rule; /* NULL if none chose it */
+    const char *refusal;    /* of the shape; only a forced protocol stays listed with one */
     bool announced, warned;
     struct MPIDO_Tally *tally;
 } MPIDO_Candidate;
 
+/* The bytes from `first` on for which the candidates are the same. */
 typedef struct {
-    int64_t max_bytes; /* rising; INT64_MAX in the last */
+    uint64_t first, count;
     MPIDO_Candidate *candidates;
 } MPIDO_Range;
 
+/* A range is worked out when a call first falls in it. */
+typedef struct {
+    MPIDO_Range latest;
+    MPIDO_Range *known; /* rising */
+    int count;
+} MPIDO_Table;
+
 typedef struct MPIDO_Tables {
     MPIDO_Shape shape;
-    MPIDO_Range *ranges[MPIDO_COLLECTIVES][MPIDO_FORMS]; /* made at first use */
+    MPIDO_Table of[MPIDO_COLLECTIVES][MPIDO_FORMS];
     struct MPIDO_Tables *next;
 } MPIDO_Tables;
 
 /* NULL: no memory, here and below. */
 MPIDO_Tables *MPIDO_Tables_for(const MPIDO_Shape *shape);
 
-const MPIDO_Range *MPIDO_Tables_resolve(MPIDO_Tables *tables, MPIDO_Collective collective,
-                                        MPIDO_Form form);
+MPIDO_Candidate *MPIDO_Tables_search(MPIDO_Tables *tables, MPIDO_Collective collective,
+                                     MPIDO_Form form, int64_t bytes);
 
 static inline MPIDO_Candidate *MPIDO_Tables_lookup(MPIDO_Tables *tables,
                                                    MPIDO_Collective collective, MPIDO_Form form,
                                                    int64_t bytes)
 {
-    const MPIDO_Range *range = tables->ranges[collective][form];
-    if (!range && !(range = MPIDO_Tables_resolve(tables, collective, form)))
-        return NULL;
-    while (bytes > range->max_bytes)
-        range++;
-    return range->candidates;
+    const MPIDO_Range *latest = &tables->of[collective][form].latest;
+    return (uint64_t)bytes - latest->first < latest->count
+               ? latest->candidates
+               : MPIDO_Tables_search(tables, collective, form, bytes);
 }
 
 /* After a setting has changed. Requests point at candidates, so the old ones are freed only if
@@ -56,10 +63,17 @@ void MPIDO_Tables_forget(bool requests_exist);
 
 void MPIDO_Tables_finalize(void);
 
+MPIDO_Candidate *MPIDO_Candidate_search(MPIDO_Candidate *candidate, const MPIDO_Call *call,
+                                        const char **misfit);
+
 /* The first from `candidate` on that can run the call. If a forced one cannot, and the user has
  * made that an error, `misfit` gets the reason. */
-MPIDO_Candidate *MPIDO_Candidate_first_fit(MPIDO_Candidate *candidate, const MPIDO_Call *call,
-                                           const char **misfit);
+static inline MPIDO_Candidate *
+MPIDO_Candidate_first_fit(MPIDO_Candidate *candidate, const MPIDO_Call *call, const char **misfit)
+{
+    return candidate->needs & ~call->traits ? MPIDO_Candidate_search(candidate, call, misfit)
+                                            : candidate;
+}
 
 /* The next, when the ranks have lost this one's resource. By then it is too late to decline. */
 MPIDO_Candidate *MPIDO_Candidate_after_loss(MPIDO_Candidate *candidate, const MPIDO_Call *call,

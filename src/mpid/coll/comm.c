@@ -52,9 +52,9 @@ void MPIDO_Comm_destroy(MPIDO_Comm *comm)
     MPIDO_Pool_give(comm);
 }
 
-/* Ordinary calls cycle through an eighth of the tags. That is safe however few there are, as a call
- * starts only after those well before it have finished, and messages do not overtake. A persistent
- * request keeps its tags for life, so these have all the rest. */
+/* Ordinary calls cycle through an eighth of the tags. That is safe with MPIDO_FEWEST_TAGS or more,
+ * as a call starts only after those well before it have finished, and messages do not overtake. A
+ * persistent request keeps its tags for life, so these have all the rest. */
 int MPIDO_Comm_draw_tags(MPIDO_Comm *comm, MPIDO_Form form)
 {
     const int ordinary = MPIDO_host.tags / 8;

@@ -22,6 +22,9 @@ MPIDO_Comm *MPIDO_Comm_create(MPIDO_Host_comm *host, int rank, int size, int rem
 /* No call is unfinished, since each holds the host's communicator. */
 void MPIDO_Comm_destroy(MPIDO_Comm *comm);
 
+/* What a host must give the layer, so that no two calls in flight share a tag. */
+enum { MPIDO_FEWEST_TAGS = 8 * MPIDO_CALLS_IN_FLIGHT * MPIDO_TAGS_PER_CALL };
+
 /* The first of MPIDO_TAGS_PER_CALL. All ranks draw alike. */
 int MPIDO_Comm_draw_tags(MPIDO_Comm *comm, MPIDO_Form form);
 

@@ -1,6 +1,7 @@
-unit_tests = test/unit/test_kernel test/unit/test_layout test/unit/test_protocols
+unit_tests = test/unit/test_kernel test/unit/test_layout test/unit/test_util test/unit/test_arena \
+    test/unit/test_selection test/unit/test_checker test/unit/test_scaling test/unit/test_protocols
 check_PROGRAMS += $(unit_tests)
-EXTRA_DIST += test/unit/unit.h
+EXTRA_DIST += test/unit/unit.h test/unit/expect.h
 
 test_unit_test_kernel_CPPFLAGS = $(layer_cppflags)
 test_unit_test_kernel_CFLAGS = $(AM_CFLAGS) -Wno-psabi
@@ -8,6 +9,12 @@ test_unit_test_kernel_LDADD = $(unit_ldadd)
 
 test_unit_test_layout_CPPFLAGS = $(layer_cppflags)
 test_unit_test_layout_LDADD = $(unit_ldadd)
+
+test_unit_test_util_CPPFLAGS = $(layer_cppflags)
+test_unit_test_util_LDADD = $(unit_ldadd)
+
+test_unit_test_arena_CPPFLAGS = $(layer_cppflags)
+test_unit_test_arena_LDADD = $(unit_ldadd)
 
 # ---- The schedule checker, and the tests that run on it ----
 
@@ -54,6 +61,18 @@ test_unit_libchecker_la_SOURCES += test/unit/checker/world.h
 checker_wraps = Sched_start Pool_take Pool_give Channel_open Channel_close Remote_read Remote_write
 checker_ldflags = $(AM_LDFLAGS) $(checker_wraps:%=-Wl,--wrap=MPIDO_%)
 checker_ldadd = test/unit/libchecker.la $(unit_ldadd)
+
+test_unit_test_selection_CPPFLAGS = $(layer_cppflags)
+test_unit_test_selection_LDFLAGS = $(checker_ldflags)
+test_unit_test_selection_LDADD = $(checker_ldadd)
+
+test_unit_test_checker_CPPFLAGS = $(layer_cppflags)
+test_unit_test_checker_LDFLAGS = $(checker_ldflags) -Wl,--wrap=MPIDO_Tally_of
+test_unit_test_checker_LDADD = $(checker_ldadd)
+
+test_unit_test_scaling_CPPFLAGS = $(layer_cppflags)
+test_unit_test_scaling_LDFLAGS = $(checker_ldflags)
+test_unit_test_scaling_LDADD = $(checker_ldadd)
 
 test_unit_test_protocols_CPPFLAGS = $(layer_cppflags)
 test_unit_test_protocols_LDFLAGS = $(checker_ldflags)

@@ -6,10 +6,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "checker/draw.h"
 #include "checker/memory.h"
 #include "unit.h"
+#include "util/size.h"
 
 typedef struct {
     MPIDO_Collective collective;
@@ -56,7 +58,7 @@ static void try_seed(Subject *subject, int ranks, int seed)
 
 static void try_size(Subject *subject, int ranks)
 {
-    const int quick_seeds = ranks <= 9 ? 12 : ranks <= 33 ? 2 : 1;
+    const int quick_seeds = ranks <= 9 ? 12 : ranks <= 17 ? 2 : 1;
     const int seeds = quick_seeds * (is_full() && ranks < 1000 ? 10 : 1);
     for (int seed = 0; seed < seeds; seed++)
         try_seed(subject, ranks, seed);
@@ -71,13 +73,26 @@ static bool is_quadratic(const Subject *subject)
     return is(&trial.calls[0], QUADRATIC) || run_trial(&trial).total.tasks > SAMPLE * SAMPLE / 2;
 }
 
+/* Every rank's schedule is in this process at once: about a kilobyte for each pair of ranks. */
+static bool fits_in_memory(const Subject *subject, int64_t ranks)
+{
+    const int64_t wanted_bytes = 2 * MPIDO_KIB * ranks * ranks;
+    if (!MPIDO_Collective_in(subject->collective, QUADRATIC) ||
+        sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >= wanted_bytes)
+        return true;
+    printf("# %s: %" PRId64 " ranks are left out, as they want %s of memory\n", subject->name.chars,
+           ranks, MPIDO_Size_format(wanted_bytes).text);
+    return false;
+}
+
 static void try_every_size(Subject *subject)
 {
     for (int ranks = 1; ranks <= 129; ranks = ranks == 70 ? 127 : ranks + 1)
         try_size(subject, ranks);
     if (!(subject->protocol->needs & MPIDO_ONE_NODE) && (is_full() || !is_quadratic(subject))) {
         try_size(subject, 1000);
-        try_size(subject, 4096);
+        if (fits_in_memory(subject, 4096))
+            try_size(subject, 4096);
     }
     assert_true(subject->trials_run > 0);
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "coll/job.h"
-#include "coll/settings.h"
 #include "memory.h"
 #include "meter.h"
 #include "neighbors.h"
@@ -53,8 +52,10 @@ static void start_job(void)
     const MPIDO_Arena_key key = MPIDO_Arena_create(machine->shm_limit * machine->ranks);
     MPIDO_Arena_withdraw(&key);
     world.arena_room = MPIDO_Arena_room();
-    MPIDO_settings =
-        (MPIDO_Settings){.enabled = true, .single_copy = true, .shm_limit = machine->shm_limit};
+    MPIDO_settings = (MPIDO_Settings){.enabled = true,
+                                      .single_copy = true,
+                                      .shm_limit = machine->shm_limit,
+                                      .fallback = machine->fallback};
     MPIDO_job = (MPIDO_Job){
         .size = machine->ranks,
         .nodes = machine->nodes,

@@ -4,6 +4,7 @@
 #define CHECKER_WORLD_H
 
 #include "coll/comm.h"
+#include "coll/settings.h"
 #include "random.h"
 
 typedef enum { IN_BLOCKS, ROUND_ROBIN, RAGGED, PLACEMENTS } Placement;
@@ -17,6 +18,7 @@ typedef struct {
     int64_t shm_limit; /* for each rank */
     int tags;
     Sending sending;
+    MPIDO_Fallback fallback;
 } Machine;
 
 /* What a rank has done. */

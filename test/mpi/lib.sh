@@ -94,6 +94,11 @@ run() {
     ((status == 0)) || show "$err"
 }
 
+# The same, but only in the full suite.
+run_if_full() {
+    [[ ! ${MPIDO_TEST_FULL-} ]] || run "$@"
+}
+
 # Usage: reports FILTER FILE...
 # Succeeds if jq's filter holds for the array of all the rows of these reports.
 reports() {

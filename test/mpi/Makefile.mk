@@ -7,6 +7,7 @@ mpi_tests = \
     test/mpi/datatypes.test \
     test/mpi/reductions.test \
     test/mpi/requests.test \
+    test/mpi/progress.test \
     test/mpi/resources.test \
     test/mpi/variables.test \
     test/mpi/languages.test \
@@ -118,3 +119,8 @@ check_PROGRAMS += test/mpi/threads
 test_mpi_threads_SOURCES = test/mpi/threads.c
 test_mpi_threads_CPPFLAGS = $(harness_cppflags)
 test_mpi_threads_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/unattended
+test_mpi_unattended_SOURCES = test/mpi/unattended.c
+test_mpi_unattended_CPPFLAGS = $(harness_cppflags)
+test_mpi_unattended_LDADD = $(harness_ldadd)

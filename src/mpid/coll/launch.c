@@ -140,6 +140,16 @@ void MPIDO_Request_start(MPIDO_Request *request)
         launch_next(scope);
 }
 
+void MPIDO_Request_start_later(MPIDO_Request *request)
+{
+    MPIDO_Scope *scope = request->call.scope;
+    const bool held_up = scope->held_up;
+    scope->held_up = true;
+    MPIDO_Request_start(request);
+    scope->held_up = held_up;
+    wake(scope);
+}
+
 void MPIDO_Request_wait(MPIDO_Request *request)
 {
     for (unsigned idle_turns = 0; request->active;)

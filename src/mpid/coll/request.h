@@ -54,6 +54,9 @@ bool MPIDO_Request_select(MPIDO_Request *request);
 /* Never waits for a peer. The request may have finished when this returns. */
 void MPIDO_Request_start(MPIDO_Request *request);
 
+/* The same, but leaves even the first step to whoever next polls the engine. */
+void MPIDO_Request_start_later(MPIDO_Request *request);
+
 void MPIDO_Request_wait(MPIDO_Request *request);
 
 /* It is not active. */

@@ -31,6 +31,9 @@ const MPIDO_Variable MPIDO_variables[] = {
      .summary = "The shared staging memory for each rank. 0 turns shared memory off."},
     {PREFIX "MPIDO_SINGLE_COPY", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.single_copy, "1",
      .summary = "0 turns cross-memory attach off."},
+    {PREFIX "MPIDO_ASYNC_PROGRESS", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.async_progress, "0",
+     "1 starts a thread that runs collectives while the application is outside MPI.",
+     .local = true},
     MPIDO_EACH_COLLECTIVE(FORCED)};
 
 const int MPIDO_variable_count = MPIDO_LENGTH(MPIDO_variables);

@@ -10,6 +10,7 @@ enum { MPIDO_LONGEST_PATH = 4096 };
 
 typedef struct {
     bool enabled, verbose, single_copy;
+    bool async_progress;
     int64_t shm_limit;
     char report[MPIDO_LONGEST_PATH];
     MPIDO_Choice forced[MPIDO_COLLECTIVES];

@@ -3,3 +3,5 @@ layer_sources += src/mpid/progress/crowding.c
 layer_sources += src/mpid/progress/crowding.h
 layer_sources += src/mpid/progress/progress.c
 layer_sources += src/mpid/progress/progress.h
+layer_sources += src/mpid/progress/thread.c
+layer_sources += src/mpid/progress/thread.h

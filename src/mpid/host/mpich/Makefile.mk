@@ -1,3 +1,4 @@
+mpich_host_sources += src/mpid/host/mpich/async.c
 mpich_host_sources += src/mpid/host/mpich/dataloop.c
 mpich_host_sources += src/mpid/host/mpich/datatype.c
 mpich_host_sources += src/mpid/host/mpich/entry.c

@@ -16,6 +16,7 @@ static int poll_layer(int *made_progress)
 {
     *made_progress = MPIDO_progress.pollers > 0 && MPIDO_Progress_poll();
     layer_moved |= *made_progress;
+    MPIDO_mpich_application_polled = true;
     return MPI_SUCCESS;
 }
 
@@ -51,7 +52,11 @@ int MPIDO_mpich_init(void)
     }
     const int result = MPIR_Progress_hook_register(poll_layer, &progress_hook);
     MPIDO_mpich_running = result == MPI_SUCCESS;
-    return MPIDO_mpich_running ? MPIR_Progress_hook_activate(progress_hook) : result;
+    if (!MPIDO_mpich_running)
+        return result;
+    MPIR_Progress_hook_activate(progress_hook);
+    /* With sessions, the world is made only after the library has started. */
+    return MPIR_IS_THREADED ? MPIDO_mpich_start_thread() : MPI_SUCCESS;
 }
 
 void MPIDO_mpich_comm_free(MPIR_Comm *comm)

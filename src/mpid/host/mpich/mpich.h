@@ -18,6 +18,13 @@ static inline MPIR_Comm *MPIDO_mpich_comm(MPIDO_Host_comm *comm)
 /* services.c: fills MPIDO_host. */
 void MPIDO_mpich_offer_services(void);
 
+/* async.c. While the progress thread runs, a call that returns a request starts through it, and
+ * tells it of its end if it was still active. */
+extern bool MPIDO_mpich_async;
+extern bool MPIDO_mpich_application_polled;
+void MPIDO_mpich_async_start(MPIDO_Request *request);
+void MPIDO_mpich_async_finished(const MPIDO_Request *request);
+
 /* datatype.c */
 void MPIDO_mpich_types_finalize(void);
 const MPIDO_Type *MPIDO_mpich_type(MPIDO_Handle handle);

@@ -7,6 +7,8 @@
 void MPIDO_mpich_register_variables(void);
 int MPIDO_mpich_variable_written(const void *address);
 int MPIDO_mpich_init(void);
+int MPIDO_mpich_start_thread(void);
+void MPIDO_mpich_stop_thread(void);
 void MPIDO_mpich_finalize(void);
 void MPIDO_mpich_comm_free(MPIR_Comm *comm);
 void MPIDO_mpich_type_free(const MPIR_Datatype *type);

@@ -35,11 +35,20 @@ static void finish(MPIDO_Request *request)
     MPIR_Request_complete(handle);
 }
 
+static void finish_async(MPIDO_Request *request)
+{
+    MPIDO_mpich_async_finished(request);
+    finish(request);
+}
+
 /* Returns what the application waits for. */
 static MPIR_Request *start(MPIDO_Request *request)
 {
     request->on_finish = NULL;
-    MPIDO_Request_start(request);
+    if (MPIDO_mpich_async)
+        MPIDO_mpich_async_start(request);
+    else
+        MPIDO_Request_start(request);
     if (!request->active && request->status == MPIDO_OK) {
         if (request->form == MPIDO_NONBLOCKING)
             MPIDO_Request_destroy(request);
@@ -50,7 +59,7 @@ static MPIR_Request *start(MPIDO_Request *request)
     MPIR_cc_inc(&unfinished);
     handle->completion_notification = &unfinished;
     request->host_request = handle;
-    request->on_finish = finish;
+    request->on_finish = MPIDO_mpich_async ? finish_async : finish;
     if (!request->active)
         finish(request);
     return handle;

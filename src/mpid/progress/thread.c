@@ -1,0 +1,119 @@
+#include "progress/thread.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <time.h>
+
+/* In nanoseconds. A nap is a fixed part of the time for which nothing has moved, so naps lengthen
+ * a wait by no more than that part. */
+enum { SHORTEST_NAP = 50000, LONGEST_NAP = 1000000, STILLNESS_PER_NAP = 16, SECOND = 1000000000 };
+
+static int64_t nanoseconds(void)
+{
+    return (int64_t)(MPIDO_Seconds() * SECOND);
+}
+
+/* A batch thread does not take the core from the one that wakes it, which is about to return from
+ * a nonblocking call. After a nap it should, since the application may be computing there. */
+static void sleep_until_woken(MPIDO_Thread *thread)
+{
+    const struct sched_param no_priority = {0};
+    const bool ordinary = sched_getscheduler(0) == SCHED_OTHER;
+    if (ordinary)
+        sched_setscheduler(0, SCHED_BATCH, &no_priority);
+    pthread_mutex_lock(&thread->lock);
+    while (!thread->woken)
+        pthread_cond_wait(&thread->bell, &thread->lock);
+    pthread_mutex_unlock(&thread->lock);
+    if (ordinary)
+        sched_setscheduler(0, SCHED_OTHER, &no_priority);
+}
+
+static void nap(MPIDO_Thread *thread, int64_t length)
+{
+    const int64_t end = nanoseconds() + MPIDO_Min(MPIDO_Max(length, SHORTEST_NAP), LONGEST_NAP);
+    const struct timespec until = {end / SECOND, end % SECOND};
+    pthread_mutex_lock(&thread->lock);
+    if (!thread->woken)
+        pthread_cond_timedwait(&thread->bell, &thread->lock, &until);
+    pthread_mutex_unlock(&thread->lock);
+}
+
+static void *run(void *argument)
+{
+    MPIDO_Thread *thread = argument;
+    int64_t last_move = 0;
+    for (MPIDO_Turn turn = MPIDO_TURN_NO_WORK;; turn = thread->turn()) {
+        const int64_t nap_length = (nanoseconds() - last_move) / STILLNESS_PER_NAP;
+        if (turn == MPIDO_TURN_NO_WORK)
+            sleep_until_woken(thread);
+        else if (turn == MPIDO_TURN_NEEDLESS ||
+                 (turn == MPIDO_TURN_IDLE && nap_length >= SHORTEST_NAP))
+            nap(thread, nap_length);
+        else if (turn == MPIDO_TURN_IDLE)
+            sched_yield();
+
+        pthread_mutex_lock(&thread->lock);
+        const bool woken = thread->woken, stopping = thread->stopping;
+        thread->woken = false;
+        pthread_mutex_unlock(&thread->lock);
+        if (stopping)
+            return NULL;
+        if (woken || turn == MPIDO_TURN_MOVED)
+            last_move = nanoseconds();
+    }
+}
+
+static void destroy(MPIDO_Thread *thread)
+{
+    pthread_cond_destroy(&thread->bell);
+    pthread_mutex_destroy(&thread->lock);
+    *thread = (MPIDO_Thread){0};
+}
+
+int MPIDO_Thread_start(MPIDO_Thread *thread, const char *name, MPIDO_Turn (*turn)(void))
+{
+    *thread = (MPIDO_Thread){.turn = turn, .running = true};
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&thread->bell, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    pthread_mutex_init(&thread->lock, NULL);
+
+    /* The application's signals stay with its own threads. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int error = pthread_create(&thread->id, NULL, run, thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        destroy(thread);
+    else
+        pthread_setname_np(thread->id, name);
+    return error;
+}
+
+static void ring(MPIDO_Thread *thread, bool to_stop)
+{
+    pthread_mutex_lock(&thread->lock);
+    thread->woken = true;
+    thread->stopping |= to_stop;
+    pthread_mutex_unlock(&thread->lock);
+    pthread_cond_signal(&thread->bell);
+}
+
+void MPIDO_Thread_wake(MPIDO_Thread *thread)
+{
+    if (thread->running)
+        ring(thread, false);
+}
+
+void MPIDO_Thread_stop(MPIDO_Thread *thread)
+{
+    if (!thread->running)
+        return;
+    ring(thread, true);
+    pthread_join(thread->id, NULL);
+    destroy(thread);
+}

@@ -1,10 +1,12 @@
 layer_sources += src/mpid/host/host.c
 layer_sources += src/mpid/host/host.h
 include src/mpid/coll/Makefile.mk
+include src/mpid/coll/ofi/Makefile.mk
 include src/mpid/coll/protocols.mk
 include src/mpid/coll/selection/Makefile.mk
 include src/mpid/coll/shm/Makefile.mk
 include src/mpid/kernel/Makefile.mk
+include src/mpid/ofi/Makefile.mk
 include src/mpid/progress/Makefile.mk
 include src/mpid/sched/Makefile.mk
 include src/mpid/shm/Makefile.mk

@@ -8,6 +8,7 @@ mpi_tests = \
     test/mpi/reductions.test \
     test/mpi/requests.test \
     test/mpi/progress.test \
+    test/mpi/offload.test \
     test/mpi/resources.test \
     test/mpi/variables.test \
     test/mpi/languages.test \
@@ -119,6 +120,11 @@ check_PROGRAMS += test/mpi/threads
 test_mpi_threads_SOURCES = test/mpi/threads.c
 test_mpi_threads_CPPFLAGS = $(harness_cppflags)
 test_mpi_threads_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/offload
+test_mpi_offload_SOURCES = test/mpi/offload.c
+test_mpi_offload_CPPFLAGS = $(harness_cppflags)
+test_mpi_offload_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/unattended
 test_mpi_unattended_SOURCES = test/mpi/unattended.c

@@ -49,8 +49,10 @@ typedef enum { NEVER, PERHAPS, SURELY } Fit;
 
 static Fit expected_fit(const Protocol *protocol)
 {
-    if (world_size == 1 || options.results_only || protocol_in_family(protocol, "ofi_"))
+    if (world_size == 1 || options.results_only)
         return PERHAPS;
+    if (protocol_in_family(protocol, "ofi_"))
+        return machine.one_node && !getenv("MPIR_CVAR_MPIDO_OFFLOAD") ? NEVER : PERHAPS;
     if (protocol_in_family(protocol, "hier_"))
         return !machine.one_node && machine.some_share_a_node ? SURELY : PERHAPS;
     if (protocol_in_family(protocol, "shm_direct"))

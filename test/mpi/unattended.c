@@ -45,9 +45,11 @@ static bool finishes_while_others_sleep(Case c, int naps)
     Board *board = share_board();
     c.comm = comm_create(DUPLICATE);
     Trial *trial = trial_create(c);
-    /* The first call sets up, which takes every rank's attention. */
-    trial_start(trial);
-    trial_finish(trial);
+    /* A communicator's first call sets up, which takes every rank's attention. */
+    if (c.form != PERSISTENT) {
+        trial_start(trial);
+        trial_finish(trial);
+    }
     job_sum(0);
 
     bool alone = false;

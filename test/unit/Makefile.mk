@@ -1,5 +1,6 @@
 unit_tests = test/unit/test_kernel test/unit/test_layout test/unit/test_util test/unit/test_arena \
     test/unit/test_selection test/unit/test_checker test/unit/test_scaling test/unit/test_protocols
+unit_tests += test/unit/test_strict test/unit/test_triggers
 check_PROGRAMS += $(unit_tests)
 EXTRA_DIST += test/unit/unit.h test/unit/expect.h
 
@@ -15,6 +16,13 @@ test_unit_test_util_LDADD = $(unit_ldadd)
 
 test_unit_test_arena_CPPFLAGS = $(layer_cppflags)
 test_unit_test_arena_LDADD = $(unit_ldadd)
+
+test_unit_test_strict_CPPFLAGS = $(layer_cppflags)
+test_unit_test_strict_LDADD = $(unit_ldadd)
+
+test_unit_test_triggers_CPPFLAGS = $(layer_cppflags)
+test_unit_test_triggers_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=MPIDO_Ofi_build
+test_unit_test_triggers_LDADD = $(unit_ldadd)
 
 # ---- The schedule checker, and the tests that run on it ----
 

@@ -137,8 +137,10 @@ static size_t list_subjects(Subject subjects[], struct CMUnitTest tests[])
         for (int i = 0; i < MPIDO_protocol_count; i++) {
             const MPIDO_Protocol *protocol = MPIDO_protocols[i];
             const char *name = MPIDO_collective_names[collective];
+            /* The checker has no fabric; test_triggers has. */
             if (!MPIDO_Collective_in(collective, protocol->collectives) ||
-                !is_wanted(COLLECTIVE, name) || !is_wanted(PROTOCOL, protocol->name))
+                (protocol->needs & MPIDO_OFFLOAD) || !is_wanted(COLLECTIVE, name) ||
+                !is_wanted(PROTOCOL, protocol->name))
                 continue;
             Subject *subject = &subjects[count];
             *subject = (Subject){.collective = collective, .protocol = protocol};

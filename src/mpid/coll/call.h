@@ -39,6 +39,7 @@ typedef enum {
     MPIDO_ONE_NODE = 1 << 3,
     MPIDO_SHARED_MEMORY = 1 << 4,
     MPIDO_SINGLE_COPY = 1 << 5, /* cross-memory attach is permitted */
+    MPIDO_OFFLOAD = 1 << 8,     /* every rank is to try the fabric */
 } MPIDO_Trait;
 
 enum {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "coll/ofi/lease.h"
 #include "coll/report.h"
 #include "coll/request.h"
 #include "coll/settings.h"
@@ -105,10 +106,11 @@ static MPIDO_Status agree_on_traits(const Card cards[])
     const bool mapped = first == MPIDO_job.rank ? cards[first].arena.descriptor >= 0
                                                 : MPIDO_Arena_attach(&cards[first].arena);
     const bool copies = MPIDO_settings.single_copy && MPIDO_Remote_probe(&cards[next].target);
-    double ranks_without[] = {!mapped, !copies};
+    double ranks_without[] = {!mapped, !copies, !MPIDO_Ofi_is_wanted()};
     const MPIDO_Status status = MPIDO_host.world_sum(ranks_without, MPIDO_LENGTH(ranks_without));
     MPIDO_job.traits = (ranks_without[0] > 0 ? 0 : MPIDO_SHARED_MEMORY) |
-                       (ranks_without[1] > 0 ? 0 : MPIDO_SINGLE_COPY);
+                       (ranks_without[1] > 0 ? 0 : MPIDO_SINGLE_COPY) |
+                       (ranks_without[2] > 0 ? 0 : MPIDO_OFFLOAD);
     return status;
 }
 
@@ -155,6 +157,7 @@ void MPIDO_Job_report(void)
 void MPIDO_Job_stop(void)
 {
     MPIDO_progress = (MPIDO_Progress){0};
+    MPIDO_Ofi_finalize();
     MPIDO_Request_finalize();
     MPIDO_Pipeline_finalize();
     MPIDO_Sched_finalize();

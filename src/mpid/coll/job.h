@@ -9,7 +9,7 @@ typedef struct {
     int rank, size, nodes;
     const int *node_of; /* by world rank; the host's */
 
-    uint32_t traits; /* MPIDO_SHARED_MEMORY and MPIDO_SINGLE_COPY, if every node has them */
+    uint32_t traits; /* MPIDO_SHARED_MEMORY, _SINGLE_COPY and _OFFLOAD, if all ranks have them */
     MPIDO_Width width;
     int *node_tally; /* a zero for each node, to count with */
 } MPIDO_Job;

@@ -81,7 +81,7 @@ static const MPIDO_Resource *settle_candidate(MPIDO_Request *request)
     const MPIDO_Scope *scope = request->call.scope;
     const MPIDO_Resource *resource;
     while (request->status == MPIDO_OK && (resource = request->candidate->protocol->resource) &&
-           !scope->resources[resource->kind].won) {
+           MPIDO_Resource_refusal(resource, &request->call)) {
         if (!scope->resources[resource->kind].asked)
             return resource;
         MPIDO_Candidate *next =
@@ -94,13 +94,29 @@ static const MPIDO_Resource *settle_candidate(MPIDO_Request *request)
     return NULL;
 }
 
+static void ask_for(MPIDO_Request *request, const MPIDO_Resource *resource)
+{
+    hold_others_up(request);
+    MPIDO_Scope_ask(request->call.scope, resource, request->tag + MPIDO_TAGS_PER_CALL - 1,
+                    &request->ready);
+}
+
+void MPIDO_Request_prepare(MPIDO_Request *request)
+{
+    const MPIDO_Resource *unasked;
+    while (request->candidate && (unasked = settle_candidate(request)) && unasked->at_init) {
+        ask_for(request, unasked);
+        for (unsigned idle_turns = 0; request->call.scope->held_up;)
+            MPIDO_Progress_turn(&idle_turns);
+    }
+}
+
 static void launch_next(MPIDO_Scope *scope)
 {
     MPIDO_Request *request = scope->queued;
     const MPIDO_Resource *unasked = settle_candidate(request);
     if (unasked) {
-        hold_others_up(request);
-        MPIDO_Scope_ask(scope, unasked, request->tag + MPIDO_TAGS_PER_CALL - 1, &request->ready);
+        ask_for(request, unasked);
     } else {
         scope->queued = request->newer;
         run(request);

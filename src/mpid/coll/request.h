@@ -51,6 +51,10 @@ MPIDO_Request *MPIDO_Request_create(MPIDO_Comm *comm, MPIDO_Collective collectiv
  * failure, the request can be started. */
 bool MPIDO_Request_select(MPIDO_Request *request);
 
+/* For a persistent request, once selected: waits until the ranks have agreed on the resources that
+ * are won at init, as MPI allows. `status` may become a failure. */
+void MPIDO_Request_prepare(MPIDO_Request *request);
+
 /* Never waits for a peer. The request may have finished when this returns. */
 void MPIDO_Request_start(MPIDO_Request *request);
 

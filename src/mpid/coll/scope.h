@@ -10,7 +10,12 @@
 typedef struct MPIDO_Scope MPIDO_Scope;
 typedef struct MPIDO_Request MPIDO_Request;
 
-typedef enum { MPIDO_RESOURCE_CHANNEL, MPIDO_RESOURCE_KINDS } MPIDO_Resource_kind;
+typedef enum {
+    MPIDO_RESOURCE_CHANNEL,
+    MPIDO_RESOURCE_PORT,
+    MPIDO_RESOURCE_FABRIC_GROUP,
+    MPIDO_RESOURCE_KINDS,
+} MPIDO_Resource_kind;
 
 /* Something that all ranks win or lose together, when a call first needs it. */
 typedef struct MPIDO_Resource {
@@ -22,6 +27,9 @@ typedef struct MPIDO_Resource {
     void *(*open)(MPIDO_Scope *scope, void *requested);
     /* Local. */
     void (*close)(void *won);
+    /* Limits that are known only once it is won; as in MPIDO_Protocol. */
+    const char *(*check_fn)(const void *won, const MPIDO_Call *call);
+    bool at_init; /* a persistent request waits for it when it is made, not at its first start */
 } MPIDO_Resource;
 
 enum {
@@ -55,6 +63,14 @@ void MPIDO_Scope_close(MPIDO_Scope *scope);
 
 /* Differs from every number that it has returned before. */
 uint64_t MPIDO_Scope_new_identity(void);
+
+/* Why the call cannot use this resource of its scope, or NULL. */
+static inline const char *MPIDO_Resource_refusal(const MPIDO_Resource *resource,
+                                                 const MPIDO_Call *call)
+{
+    const void *won = call->scope->resources[resource->kind].won;
+    return !won ? resource->lost : resource->check_fn ? resource->check_fn(won, call) : NULL;
+}
 
 /* The ranks agree on a resource, using `tag`. Signals `completion`, possibly before returning. */
 void MPIDO_Scope_ask(MPIDO_Scope *scope, const MPIDO_Resource *resource, int tag,

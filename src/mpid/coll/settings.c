@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "ofi/offload.h"
+#include "ofi/strict.h"
 #include "util/size.h"
 
 MPIDO_Settings MPIDO_settings;
@@ -31,6 +33,15 @@ const MPIDO_Variable MPIDO_variables[] = {
      .summary = "The shared staging memory for each rank. 0 turns shared memory off."},
     {PREFIX "MPIDO_SINGLE_COPY", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.single_copy, "1",
      .summary = "0 turns cross-memory attach off."},
+    {PREFIX "MPIDO_OFFLOAD", MPIDO_VARIABLE_WORD, &MPIDO_offload.mode, "auto",
+     "Offload to libfabric: auto (only to a NIC), on (to any capable provider) or off.",
+     .words = (const char *const[]){"auto", "on", "off", NULL}},
+    {PREFIX "MPIDO_OFFLOAD_PROVIDER", MPIDO_VARIABLE_TEXT, MPIDO_settings.offload_provider, "auto",
+     "The libfabric provider to offload to, which need not be the one that carries messages.",
+     .accept = MPIDO_Offload_set_provider},
+    {PREFIX "MPIDO_OFFLOAD_STRICT", MPIDO_VARIABLE_TEXT, MPIDO_settings.offload_strict, "0",
+     "For tests: 1 holds offload to the limits of cxi. A list of options also injects faults.",
+     .local = true, .accept = MPIDO_Strict_set},
     {PREFIX "MPIDO_ASYNC_PROGRESS", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.async_progress, "0",
      "1 starts a thread that runs collectives while the application is outside MPI.",
      .local = true},
@@ -79,6 +90,19 @@ static bool set_path(char *value, const char *text, MPIDO_Text *error)
     return true;
 }
 
+static bool set_word(const MPIDO_Variable *variable, const char *text, MPIDO_Text *error)
+{
+    for (int i = 0; variable->words[i]; i++) {
+        if (strcasecmp(text, variable->words[i]) == 0) {
+            *(int *)variable->value = i;
+            return true;
+        }
+    }
+    for (int i = 0; variable->words[i]; i++)
+        MPIDO_Text_add(error, "%s%s", i ? ", " : "expected one of ", variable->words[i]);
+    return false;
+}
+
 static bool set_value(const MPIDO_Variable *variable, const char *text, MPIDO_Text *error)
 {
     switch (variable->kind) {
@@ -88,6 +112,10 @@ static bool set_value(const MPIDO_Variable *variable, const char *text, MPIDO_Te
         return set_size(variable->value, text, error);
     case MPIDO_VARIABLE_PATH:
         return set_path(variable->value, text, error);
+    case MPIDO_VARIABLE_WORD:
+        return set_word(variable, text, error);
+    case MPIDO_VARIABLE_TEXT:
+        return variable->accept(text, error) && set_path(variable->value, text, error);
     default: {
         MPIDO_Choice *choice = variable->value;
         return MPIDO_Choice_parse((MPIDO_Collective)(choice - MPIDO_settings.forced), text, choice,
@@ -114,8 +142,12 @@ void MPIDO_Variable_format(const MPIDO_Variable *variable, MPIDO_Text *text)
     case MPIDO_VARIABLE_SIZE:
         MPIDO_Text_add(text, "%s", MPIDO_Size_format(*(const int64_t *)variable->value).text);
         break;
+    case MPIDO_VARIABLE_TEXT:
     case MPIDO_VARIABLE_PATH:
         MPIDO_Text_add(text, "%s", (const char *)variable->value);
+        break;
+    case MPIDO_VARIABLE_WORD:
+        MPIDO_Text_add(text, "%s", variable->words[*(const int *)variable->value]);
         break;
     case MPIDO_VARIABLE_CHOICE:
         MPIDO_Choice_format(variable->value, text);

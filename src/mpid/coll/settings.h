@@ -11,6 +11,7 @@ enum { MPIDO_LONGEST_PATH = 4096 };
 typedef struct {
     bool enabled, verbose, single_copy;
     bool async_progress;
+    char offload_provider[MPIDO_LONGEST_PATH], offload_strict[MPIDO_LONGEST_PATH];
     int64_t shm_limit;
     char report[MPIDO_LONGEST_PATH];
     MPIDO_Choice forced[MPIDO_COLLECTIVES];
@@ -29,6 +30,8 @@ typedef enum {
     MPIDO_VARIABLE_SIZE,
     MPIDO_VARIABLE_PATH,
     MPIDO_VARIABLE_CHOICE,
+    MPIDO_VARIABLE_WORD, /* an int: the place of the word in `words` */
+    MPIDO_VARIABLE_TEXT, /* kept like a path, once `accept` has taken it */
 } MPIDO_Variable_kind;
 
 typedef struct {
@@ -36,8 +39,10 @@ typedef struct {
     MPIDO_Variable_kind kind;
     void *value;
     const char *by_default, *summary;
-    bool live;  /* it may be changed after start-up */
-    bool local; /* ranks may differ in it */
+    bool live;                /* it may be changed after start-up */
+    bool local;               /* ranks may differ in it */
+    const char *const *words; /* ends with NULL */
+    bool (*accept)(const char *text, MPIDO_Text *error);
 } MPIDO_Variable;
 
 extern const MPIDO_Variable MPIDO_variables[];

@@ -13,6 +13,7 @@ const char *MPIDO_Status_text(MPIDO_Status status)
         [MPIDO_SIZE_MISMATCH] = "ranks passed different sizes",
         [MPIDO_MISFIT] = "the forced protocol cannot run this call",
         [MPIDO_MESSAGE_FAILED] = "a message failed",
+        [MPIDO_FABRIC_FAILED] = "the fabric failed an offloaded call",
         [MPIDO_COPY_FAILED] = "a peer's buffer could not be copied",
         [MPIDO_OP_FAILED] = "the reduction op failed",
         [MPIDO_NO_TOPOLOGY] = "the communicator has no topology",

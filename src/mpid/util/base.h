@@ -13,6 +13,7 @@ typedef enum {
     MPIDO_SIZE_MISMATCH, /* ranks disagree on a size that MPI makes equal */
     MPIDO_MISFIT,        /* the forced protocol cannot run the call, and falling back is an error */
     MPIDO_MESSAGE_FAILED,
+    MPIDO_FABRIC_FAILED,
     MPIDO_COPY_FAILED,
     MPIDO_OP_FAILED,
     MPIDO_NO_TOPOLOGY,

@@ -8,5 +8,6 @@ enum { BAD_USAGE = 2 };
 const char *info_option(const char *name);
 
 int list_protocols(const char *operand);
+int show_fabric(const char *operand);
 
 #endif

@@ -15,6 +15,7 @@ static const struct {
     const char *summary;
 } OPTIONS[] = {
     {"protocols", NULL, list_protocols, "a line each: COLLECTIVE PROTOCOL summary and limits"},
+    {"fabric", NULL, show_fabric, "what each libfabric provider can offload"},
     {"help", NULL, print_help, "this list"},
 };
 

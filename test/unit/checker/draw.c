@@ -113,6 +113,8 @@ static Call draw_call(Random *random, const Trial *trial, MPIDO_Collective colle
 
 static bool is_companion(const Trial *trial, const MPIDO_Protocol *protocol, bool same_kind)
 {
+    if (protocol->needs & MPIDO_OFFLOAD)
+        return false;
     if (same_kind && !protocol->step != !trial->calls[0].choice.protocol->step)
         return false;
     return trial->machine.nodes == 1 || !(protocol->needs & MPIDO_ONE_NODE);

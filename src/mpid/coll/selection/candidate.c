@@ -35,7 +35,7 @@ MPIDO_Candidate *MPIDO_Candidate_search(MPIDO_Candidate *candidate, const MPIDO_
 MPIDO_Candidate *MPIDO_Candidate_after_loss(MPIDO_Candidate *candidate, const MPIDO_Call *call,
                                             const char **misfit)
 {
-    const char *lost = candidate->protocol->resource->lost;
+    const char *lost = MPIDO_Resource_refusal(candidate->protocol->resource, call);
     pass_over(candidate, call, lost, misfit);
     do
         candidate = MPIDO_Candidate_first_fit(candidate + 1, call, misfit);

@@ -10,6 +10,7 @@ static const struct {
     {MPIDO_ONE_NODE, MPIDO_FOR_ALL, "needs one node"},
     {MPIDO_SHARED_MEMORY, MPIDO_FOR_ALL, "needs shared memory"},
     {MPIDO_SINGLE_COPY, MPIDO_FOR_ALL, "needs cross-memory attach"},
+    {MPIDO_OFFLOAD, MPIDO_FOR_ALL, "needs offload"},
     {MPIDO_COMMUTATIVE, MPIDO_FOR_REDUCTIONS, "needs a commutative op"},
     {MPIDO_SMALL_ELEMENTS, MPIDO_FOR_REDUCTIONS, "needs elements of at most 128 bytes"},
     {MPIDO_SEPARATE_BUFFERS, MPIDO_FOR_ALLTOALLS, "does not work in place"},

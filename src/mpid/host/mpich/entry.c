@@ -60,6 +60,8 @@ static int submit(MPIDO_Gate *gate, MPIDO_Request *request)
 {
     if (!MPIDO_Request_select(request))
         return decline(gate, request);
+    if (request->form == MPIDO_PERSISTENT)
+        MPIDO_Request_prepare(request);
     if (request->status == MPIDO_OK) {
         if (request->form == MPIDO_NONBLOCKING)
             return MPIDO_mpich_start_nonblocking(request, gate->request);

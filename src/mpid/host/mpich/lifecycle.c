@@ -5,6 +5,7 @@
 
 #include "coll/job.h"
 #include "coll/settings.h"
+#include "ofi/guest.h"
 
 bool MPIDO_mpich_running;
 bool MPIDO_mpich_yields;
@@ -30,6 +31,17 @@ void MPIDO_mpich_polled(void)
         sched_yield();
     finished_before = finished;
     layer_moved = false;
+}
+
+void MPIDO_mpich_admit_provider(void)
+{
+    if (MPIDO_settings.enabled)
+        MPIDO_Guest_admit();
+}
+
+bool MPIDO_mpich_is_guest(const char *provider)
+{
+    return MPIDO_Guest_is(provider);
 }
 
 int MPIDO_mpich_init(void)

@@ -6,6 +6,8 @@
 
 void MPIDO_mpich_register_variables(void);
 int MPIDO_mpich_variable_written(const void *address);
+void MPIDO_mpich_admit_provider(void);
+bool MPIDO_mpich_is_guest(const char *provider);
 int MPIDO_mpich_init(void);
 int MPIDO_mpich_start_thread(void);
 void MPIDO_mpich_stop_thread(void);

@@ -1,0 +1,32 @@
+/* How the user has set offload up, and what it needs to know of the job. Nothing here opens
+ * libfabric. */
+#ifndef MPIDO_OFFLOAD_H
+#define MPIDO_OFFLOAD_H
+
+#include "util/base.h"
+#include "util/text.h"
+
+enum { MPIDO_OFFLOAD_AUTO, MPIDO_OFFLOAD_ON, MPIDO_OFFLOAD_OFF };
+
+typedef struct {
+    int mode;
+    char provider[64]; /* empty: any */
+    int world_rank, world_size;
+    int node_rank, node_size;
+} MPIDO_Offload;
+
+extern MPIDO_Offload MPIDO_offload;
+
+/* On failure, says why in `error` and changes nothing. */
+bool MPIDO_Offload_set_provider(const char *text, MPIDO_Text *error);
+
+/* Whether to try at all, in a job of so many nodes. */
+bool MPIDO_Offload_is_wanted(int nodes);
+
+/* Whether the provider runs its work in the NIC, or poses as one that does. */
+bool MPIDO_Provider_is_nic(const char *provider);
+
+/* Whether its work moves only while some thread polls. */
+bool MPIDO_Provider_is_software(const char *provider);
+
+#endif

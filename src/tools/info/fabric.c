@@ -1,0 +1,96 @@
+/* What each libfabric provider can offload, found by trying. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "coll/ofi/lease.h"
+#include "coll/settings.h"
+#include "info.h"
+#include "ofi/guest.h"
+#include "ofi/offload.h"
+
+static const char *place_of(const char *provider)
+{
+    return MPIDO_Provider_is_nic(provider) ? "in the NIC" : "in software";
+}
+
+static void show_reductions(const char *provider, const char *feature, const MPIDO_Atomics *atomics)
+{
+    static const char *const ops[] = {"sum", "prod", "max",  "min", "land",
+                                      "lor", "lxor", "band", "bor", "bxor"};
+    static const char *const elements[] = {"int8",   "int16",  "int32",  "int64", "uint8",
+                                           "uint16", "uint32", "uint64", "float", "double"};
+    for (int op = 0; op < MPIDO_LENGTH(ops); op++) {
+        MPIDO_Text list = {0};
+        for (int element = 0; element < MPIDO_LENGTH(elements); element++)
+            if (MPIDO_Atomics_have(atomics, op, element))
+                MPIDO_Text_add(&list, " %s", elements[element]);
+        if (*list.chars)
+            printf("%s %s %s:%s\n", provider, feature, ops[op], list.chars);
+    }
+}
+
+/* A provider that does not even claim a feature needs no explanation. */
+static void show_lack(const char *provider, const char *feature, const MPIDO_Text *why_not)
+{
+    const size_t length = strlen(provider);
+    const bool tried = strncmp(why_not->chars, provider, length) == 0;
+    printf("%s %s no%s\n", provider, feature, tried ? why_not->chars + length : "");
+}
+
+static void show_triggers(const char *provider)
+{
+    MPIDO_Text why_not = {0};
+    const MPIDO_Trigger_fabric *fabric = &MPIDO_triggers;
+    if (!MPIDO_Triggers_open(provider, false, &why_not)) {
+        show_lack(provider, "triggers", &why_not);
+        return;
+    }
+    printf(
+        "%s triggers yes: %s; self-test passed; %lld slots; a rank alone on its node can offload "
+        "%d communicators or persistent requests\n",
+        provider, place_of(provider), (long long)fabric->slots, fabric->budget);
+    show_reductions(provider, "triggers", &fabric->endpoint.offer.atomics);
+}
+
+static void show_collectives(const char *provider)
+{
+    MPIDO_Text why_not = {0};
+    const MPIDO_Fabric_group *group = MPIDO_Fabric_group_open(provider, false, NULL, 1, &why_not);
+    /* Asking for a core provider also finds those that are layered on it. */
+    if (!group || strcmp(MPIDO_Endpoint_provider(&group->endpoint), provider) != 0) {
+        show_lack(provider, "collectives", &why_not);
+        return;
+    }
+    printf("%s collectives yes: %s; barrier, and allreduce of up to %lld bytes\n", provider,
+           place_of(provider), (long long)group->endpoint.offer.most_bytes);
+    show_reductions(provider, "collectives", &group->endpoint.offer.atomics);
+}
+
+static bool is_first_of_provider(const struct fi_info *list, const struct fi_info *info)
+{
+    while (strcmp(list->fabric_attr->prov_name, info->fabric_attr->prov_name) != 0)
+        list = list->next;
+    return list == info;
+}
+
+int show_fabric(const char *operand)
+{
+    (void)operand;
+    MPIDO_Text error = {0};
+    struct fi_info *list = NULL;
+    const bool loaded = MPIDO_Settings_load(&error);
+    MPIDO_Guest_admit();
+    if (!loaded || !MPIDO_FI(&error, fi_getinfo, MPIDO_FI_VERSION, NULL, NULL, 0, NULL, &list)) {
+        fprintf(stderr, "mpido-info: %s\n", error.chars);
+        return EXIT_FAILURE;
+    }
+    for (const struct fi_info *info = list; info; info = info->next) {
+        if (!is_first_of_provider(list, info))
+            continue;
+        show_triggers(info->fabric_attr->prov_name);
+        show_collectives(info->fabric_attr->prov_name);
+        MPIDO_Ofi_finalize();
+    }
+    fi_freeinfo(list);
+    return EXIT_SUCCESS;
+}

@@ -9,6 +9,7 @@
 #include "progress/crowding.h"
 #include "sched/graph.h"
 #include "shm/arena.h"
+#include "shm/heap.h"
 #include "shm/remote.h"
 #include "util/pool.h"
 
@@ -18,7 +19,7 @@ MPIDO_Job MPIDO_job;
 typedef struct {
     uint64_t settings; /* a digest, or BAD_SETTINGS */
     MPIDO_Seat seat;
-    MPIDO_Arena_key arena;
+    MPIDO_Region_key arena, heap;
     MPIDO_Remote_target target;
 } Card;
 
@@ -90,27 +91,42 @@ static int next_on_my_node(int rank)
     return rank % MPIDO_job.size;
 }
 
-static MPIDO_Arena_key create_arena(void)
+static void create_regions(Card *card)
 {
+    card->arena.descriptor = card->heap.descriptor = -1;
     if (!MPIDO_settings.enabled || next_on_my_node(0) != MPIDO_job.rank)
-        return (MPIDO_Arena_key){.descriptor = -1};
+        return;
     int64_t ranks = 0;
     for (int rank = 0; rank < MPIDO_job.size; rank++)
         ranks += on_my_node(rank);
-    return MPIDO_Arena_create(ranks * MPIDO_settings.shm_limit);
+    card->arena = MPIDO_Arena_create(ranks * MPIDO_settings.shm_limit);
+    if (MPIDO_settings.shared_alloc_mem)
+        card->heap = MPIDO_Heap_create();
 }
 
+/* The job has what every rank has. */
 static MPIDO_Status agree_on_traits(const Card cards[])
 {
-    const int first = next_on_my_node(0), next = next_on_my_node(MPIDO_job.rank + 1);
-    const bool mapped = first == MPIDO_job.rank ? cards[first].arena.descriptor >= 0
-                                                : MPIDO_Arena_attach(&cards[first].arena);
-    const bool copies = MPIDO_settings.single_copy && MPIDO_Remote_probe(&cards[next].target);
-    double ranks_without[] = {!mapped, !copies, !MPIDO_Ofi_is_wanted()};
+    const Card *first = &cards[next_on_my_node(0)],
+               *next = &cards[next_on_my_node(MPIDO_job.rank + 1)];
+    enum { ARENA, HEAP, SINGLE_COPY, OFFLOAD };
+    double ranks_without[] = {
+        [ARENA] = !MPIDO_Arena_attach(&first->arena),
+        [HEAP] = !MPIDO_Heap_open(&first->heap),
+        [SINGLE_COPY] = !MPIDO_settings.single_copy || !MPIDO_Remote_probe(&next->target),
+        [OFFLOAD] = !MPIDO_Ofi_is_wanted(),
+    };
     const MPIDO_Status status = MPIDO_host.world_sum(ranks_without, MPIDO_LENGTH(ranks_without));
-    MPIDO_job.traits = (ranks_without[0] > 0 ? 0 : MPIDO_SHARED_MEMORY) |
-                       (ranks_without[1] > 0 ? 0 : MPIDO_SINGLE_COPY) |
-                       (ranks_without[2] > 0 ? 0 : MPIDO_OFFLOAD);
+    if (ranks_without[ARENA] > 0)
+        MPIDO_Arena_detach();
+    else
+        MPIDO_job.traits |= MPIDO_SHARED_MEMORY;
+    if (ranks_without[ARENA] + ranks_without[HEAP] > 0)
+        MPIDO_Heap_close();
+    if (ranks_without[SINGLE_COPY] == 0)
+        MPIDO_job.traits |= MPIDO_SINGLE_COPY;
+    if (ranks_without[OFFLOAD] == 0)
+        MPIDO_job.traits |= MPIDO_OFFLOAD;
     return status;
 }
 
@@ -132,8 +148,10 @@ MPIDO_Status MPIDO_Job_start(MPIDO_Text *error)
         free(cards);
         return MPIDO_NO_MEMORY;
     }
-    const Card mine = {*error->chars ? BAD_SETTINGS : digest_of_settings(), MPIDO_Seat_find(),
-                       create_arena(), MPIDO_Remote_offer()};
+    Card mine = {.settings = *error->chars ? BAD_SETTINGS : digest_of_settings(),
+                 .seat = MPIDO_Seat_find(),
+                 .target = MPIDO_Remote_offer()};
+    create_regions(&mine);
     MPIDO_Status status = MPIDO_host.world_allgather(&mine, cards, sizeof mine);
     if (status == MPIDO_OK)
         status = compare_settings(cards, error);
@@ -141,9 +159,6 @@ MPIDO_Status MPIDO_Job_start(MPIDO_Text *error)
         status = agree_on_traits(cards);
         MPIDO_progress.oversubscribed = is_oversubscribed(cards);
     }
-    MPIDO_Arena_withdraw(&mine.arena);
-    if (!(MPIDO_job.traits & MPIDO_SHARED_MEMORY))
-        MPIDO_Arena_detach();
     free(cards);
     return status;
 }
@@ -164,6 +179,7 @@ void MPIDO_Job_stop(void)
     MPIDO_Tables_finalize();
     MPIDO_Pool_empty();
     MPIDO_Arena_detach();
+    MPIDO_Heap_close();
     free(MPIDO_job.node_tally);
     MPIDO_job = (MPIDO_Job){0};
 }

@@ -33,6 +33,8 @@ const MPIDO_Variable MPIDO_variables[] = {
      .summary = "The shared staging memory for each rank. 0 turns shared memory off."},
     {PREFIX "MPIDO_SINGLE_COPY", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.single_copy, "1",
      .summary = "0 turns cross-memory attach off."},
+    {PREFIX "MPIDO_SHARED_ALLOC_MEM", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.shared_alloc_mem, "1",
+     .summary = "0 keeps buffers from MPI_Alloc_mem in private memory."},
     {PREFIX "MPIDO_OFFLOAD", MPIDO_VARIABLE_WORD, &MPIDO_offload.mode, "auto",
      "Offload to libfabric: auto (only to a NIC), on (to any capable provider) or off.",
      .words = (const char *const[]){"auto", "on", "off", NULL}},

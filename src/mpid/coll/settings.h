@@ -9,7 +9,7 @@ typedef enum { MPIDO_FALLBACK_SILENT, MPIDO_FALLBACK_PRINT, MPIDO_FALLBACK_ERROR
 enum { MPIDO_LONGEST_PATH = 4096 };
 
 typedef struct {
-    bool enabled, verbose, single_copy;
+    bool enabled, verbose, single_copy, shared_alloc_mem;
     bool async_progress;
     char offload_provider[MPIDO_LONGEST_PATH], offload_strict[MPIDO_LONGEST_PATH];
     int64_t shm_limit;

@@ -4,3 +4,7 @@ layer_sources += src/mpid/shm/channel.c
 layer_sources += src/mpid/shm/channel.h
 layer_sources += src/mpid/shm/remote.c
 layer_sources += src/mpid/shm/remote.h
+layer_sources += src/mpid/shm/heap.c
+layer_sources += src/mpid/shm/heap.h
+layer_sources += src/mpid/shm/region.c
+layer_sources += src/mpid/shm/region.h

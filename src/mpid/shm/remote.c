@@ -1,8 +1,29 @@
 #include "shm/remote.h"
 
+#include <string.h>
 #include <sys/random.h>
 #include <sys/uio.h>
 #include <unistd.h>
+
+#include "shm/heap.h"
+
+static const uint64_t IN_HEAP = UINT64_C(1) << 63;
+
+unsigned long long MPIDO_bytes_mapped, MPIDO_bytes_attached;
+
+uint64_t MPIDO_Remote_name(const void *address)
+{
+    const int64_t offset = MPIDO_Heap_offset(address);
+    return offset ? IN_HEAP | (uint64_t)offset : (uintptr_t)address;
+}
+
+char *MPIDO_Remote_view(uint64_t name, int64_t bytes)
+{
+    if (!MPIDO_Remote_is_mapped(name))
+        return NULL;
+    MPIDO_bytes_mapped += (unsigned long long)bytes;
+    return MPIDO_Heap_address((int64_t)(name - IN_HEAP));
+}
 
 typedef ssize_t Copy(pid_t, const struct iovec *, unsigned long, const struct iovec *,
                      unsigned long, unsigned long);
@@ -10,6 +31,9 @@ typedef ssize_t Copy(pid_t, const struct iovec *, unsigned long, const struct io
 /* The kernel stops short of 2 GiB in one call. */
 static MPIDO_Status copy_all(Copy *copy, int pid, const void *mine, uint64_t theirs, int64_t bytes)
 {
+    if (MPIDO_Remote_is_mapped(theirs)) /* but not here, where mapping has failed */
+        return MPIDO_COPY_FAILED;
+    MPIDO_bytes_attached += (unsigned long long)bytes;
     for (int64_t done = 0; done < bytes;) {
         const struct iovec local = {MPIDO_Displace(mine, done), (size_t)(bytes - done)};
         const struct iovec remote = {(void *)(uintptr_t)(theirs + (uint64_t)done), local.iov_len};
@@ -23,12 +47,20 @@ static MPIDO_Status copy_all(Copy *copy, int pid, const void *mine, uint64_t the
 
 MPIDO_Status MPIDO_Remote_read(int pid, void *to, uint64_t from, int64_t bytes)
 {
-    return copy_all(process_vm_readv, pid, to, from, bytes);
+    const char *view = MPIDO_Remote_view(from, bytes);
+    if (!view)
+        return copy_all(process_vm_readv, pid, to, from, bytes);
+    memcpy(to, view, (size_t)bytes);
+    return MPIDO_OK;
 }
 
 MPIDO_Status MPIDO_Remote_write(int pid, uint64_t to, const void *from, int64_t bytes)
 {
-    return copy_all(process_vm_writev, pid, from, to, bytes);
+    char *view = MPIDO_Remote_view(to, bytes);
+    if (!view)
+        return copy_all(process_vm_writev, pid, from, to, bytes);
+    memcpy(view, from, (size_t)bytes);
+    return MPIDO_OK;
 }
 
 MPIDO_Remote_target MPIDO_Remote_offer(void)

@@ -1,8 +1,23 @@
-/* Single copy: reading and writing another process's memory by cross-memory attach. */
+/* Single copy: reading and writing another process's buffer. One from MPI_Alloc_mem is mapped, and
+ * any other takes cross-memory attach. */
 #ifndef MPIDO_REMOTE_H
 #define MPIDO_REMOTE_H
 
 #include "util/base.h"
+
+/* A buffer's address in terms that its peers can use. Adding an offset to it works. */
+uint64_t MPIDO_Remote_name(const void *address);
+
+static inline bool MPIDO_Remote_is_mapped(uint64_t name)
+{
+    return name >> 63;
+}
+
+/* Where this process sees the bytes; NULL unless they are mapped. */
+char *MPIDO_Remote_view(uint64_t name, int64_t bytes);
+
+/* Of peers' buffers, since start-up. */
+extern unsigned long long MPIDO_bytes_mapped, MPIDO_bytes_attached;
 
 MPIDO_Status MPIDO_Remote_read(int pid, void *to, uint64_t from, int64_t bytes);
 MPIDO_Status MPIDO_Remote_write(int pid, uint64_t to, const void *from, int64_t bytes);

@@ -50,7 +50,6 @@ static void start_job(void)
 {
     const Machine *machine = &world.machine;
     const MPIDO_Arena_key key = MPIDO_Arena_create(machine->shm_limit * machine->ranks);
-    MPIDO_Arena_withdraw(&key);
     world.arena_room = MPIDO_Arena_room();
     MPIDO_settings = (MPIDO_Settings){.enabled = true,
                                       .single_copy = true,

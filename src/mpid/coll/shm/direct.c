@@ -5,17 +5,22 @@
  *   gather           each rank pushes its block
  *   reductions       each rank pulls and reduces its slice, and pushes the result
  *
- * Layout is local, so the ranks learn only from the first posts whether all buffers are contiguous.
- * If they are not, the call goes on through staging. */
+ * Layout and placement are local, so the ranks learn only from the first posts whether all buffers
+ * are contiguous and can be reached. If not, the call goes on through staging. The staged protocols
+ * begin here too for long data, since buffers from MPI_Alloc_mem need no staging. */
 #include "coll/shm/run.h"
 
+#include "shm/heap.h"
 #include "shm/remote.h"
 #include "util/pool.h"
 
 enum { MEETING, PARTING }; /* the posts, and the phases that read them */
 
+/* Meeting costs a hop, which only long data repays. Results are handed out from the cache. */
+enum { SHORTEST_MAPPED = 32 * 1024, MAPPED_PIECE = 8 * 1024 };
+
 typedef struct {
-    int64_t bytes; /* negative if the buffers are not contiguous */
+    int64_t bytes; /* negative if peers cannot reach the buffers */
     uint64_t send_address, recv_address;
     int64_t recv_stride;
 } Buffers;
@@ -78,34 +83,50 @@ static MPIDO_Status work_on_gather(const MPIDO_Shm_run *run, const MPIDO_Call *c
                 call->span);
 }
 
+/* `copies` has room for a piece from each rank. */
 static MPIDO_Status reduce_piece(const MPIDO_Shm_run *run, const MPIDO_Call *call, char *copies,
                                  int64_t offset, int64_t bytes)
 {
     const void **operands = run->channel->operands;
     MPIDO_Status status = MPIDO_OK;
     for (int rank = 0; rank < call->size && status == MPIDO_OK; rank++) {
-        operands[rank] = copies + rank * bytes;
-        if (rank == call->rank)
-            operands[rank] = MPIDO_Data_address(call->send.data) + offset;
-        else
+        operands[rank] =
+            rank == call->rank
+                ? MPIDO_Data_address(call->send.data) + offset
+                : MPIDO_Remote_view(buffers_of(run, rank).send_address + (uint64_t)offset, bytes);
+        if (!operands[rank]) {
+            operands[rank] = copies + rank * bytes;
             status = pull(run, rank, offset, copies + rank * bytes, bytes);
+        }
     }
     const bool keeps = call->collective == MPIDO_ALLREDUCE || call->rank == call->root;
-    char *result =
-        keeps ? MPIDO_Data_address(call->recv.data) + offset : copies + call->rank * bytes;
+    char *in_place =
+        keeps
+            ? MPIDO_Data_address(call->recv.data) + offset
+            : MPIDO_Remote_view(buffers_of(run, call->root).recv_address + (uint64_t)offset, bytes);
+    char *result = in_place ? in_place : copies + call->rank * bytes;
     if (status == MPIDO_OK)
         status = MPIDO_Reduce_packed(&call->reduction, result, operands, call->size, bytes);
     if (status != MPIDO_OK)
         return status;
     if (call->collective == MPIDO_ALLREDUCE)
         return push_to_all(run, offset, result, bytes);
-    return keeps ? MPIDO_OK : push(run, call->root, offset, result, bytes);
+    return in_place ? MPIDO_OK : push(run, call->root, offset, result, bytes);
+}
+
+static bool all_are_mapped(const MPIDO_Shm_run *run)
+{
+    for (int rank = 0; rank < run->channel->size; rank++)
+        if (!MPIDO_Remote_is_mapped(buffers_of(run, rank).send_address))
+            return false;
+    return true;
 }
 
 static MPIDO_Status work_on_reduction(const MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     const MPIDO_Data share = MPIDO_Shm_share(call, MPIDO_Data_at(NULL, call->span), call->rank);
-    const int64_t piece = MPIDO_Whole_units(call->tuning.segment / call->size, call->unit);
+    const int64_t piece = MPIDO_Whole_units(
+        all_are_mapped(run) ? MAPPED_PIECE : call->tuning.segment / call->size, call->unit);
     char *copies = MPIDO_Pool_take(MPIDO_Min(piece, share.bytes) * call->size);
     MPIDO_Status status = copies ? MPIDO_OK : MPIDO_NO_MEMORY;
     for (int64_t done = 0; done < share.bytes && status == MPIDO_OK; done += piece)
@@ -132,12 +153,20 @@ static bool swap(MPIDO_Shm_run *run, int post, const void *mine, int64_t bytes)
     return run->at.posted > post && MPIDO_Shm_collect(run, run->channel->size, post, bytes, 0);
 }
 
+static bool is_reachable(const MPIDO_Shm_run *run, const MPIDO_Blocks *side, uint64_t name)
+{
+    return !side->data.layout && !side->table &&
+           (side->data.bytes == 0 || MPIDO_Remote_is_mapped(name) ||
+            (run->protocol->needs & MPIDO_SINGLE_COPY));
+}
+
 static bool meet(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
-    const bool contiguous = !call->send.data.layout && !call->recv.data.layout && !call->recv.table;
-    const Buffers mine = {contiguous ? call->span : -1,
-                          (uintptr_t)MPIDO_Data_address(call->send.data),
-                          (uintptr_t)MPIDO_Data_address(call->recv.data), call->recv.stride};
+    const uint64_t send = MPIDO_Remote_name(MPIDO_Data_address(call->send.data));
+    const uint64_t recv = MPIDO_Remote_name(MPIDO_Data_address(call->recv.data));
+    const bool reachable =
+        is_reachable(run, &call->send, send) && is_reachable(run, &call->recv, recv);
+    const Buffers mine = {reachable ? call->span : -1, send, recv, call->recv.stride};
     return swap(run, MEETING, &mine, sizeof mine);
 }
 
@@ -164,7 +193,7 @@ static bool part(MPIDO_Shm_run *run, const MPIDO_Call *call)
     return true;
 }
 
-static bool step_direct(MPIDO_Shm_run *run, const MPIDO_Call *call)
+static bool direct_or(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Shm_step *staged)
 {
     if (run->at.first_post == 0 && run->at.phase == MEETING) {
         if (!meet(run, call))
@@ -177,17 +206,31 @@ static bool step_direct(MPIDO_Shm_run *run, const MPIDO_Call *call)
             run->at = (MPIDO_Shm_cursor){.first_post = MEETING + 1};
         }
     }
-    if (run->at.first_post == 0)
-        return part(run, call);
-    return MPIDO_Collective_in(call->collective, MPIDO_FOR_REDUCTIONS)
-               ? MPIDO_Shm_sliced_step(run, call)
-               : MPIDO_Shm_exchange_step(run, call);
+    return run->at.first_post == 0 ? part(run, call) : staged(run, call);
+}
+
+#define DIRECT (MPIDO_FOR(BCAST) | MPIDO_FOR(GATHER) | MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE))
+
+bool MPIDO_Shm_mapped_or(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Shm_step *staged)
+{
+    if (call->span < SHORTEST_MAPPED || !MPIDO_Collective_in(call->collective, DIRECT) ||
+        !MPIDO_Heap_exists())
+        return staged(run, call);
+    return direct_or(run, call, staged);
+}
+
+static bool step_direct(MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    return direct_or(run, call,
+                     MPIDO_Collective_in(call->collective, MPIDO_FOR_REDUCTIONS)
+                         ? MPIDO_Shm_sliced_step
+                         : MPIDO_Shm_exchange_step);
 }
 
 const MPIDO_Protocol MPIDO_shm_direct = {
     .name = "shm_direct",
     .summary = "single copy, shared evenly among the ranks; for long contiguous data",
-    .collectives = MPIDO_FOR(BCAST) | MPIDO_FOR(GATHER) | MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE),
+    .collectives = DIRECT,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SINGLE_COPY | MPIDO_SMALL_ELEMENTS,
     .defaults = {.segment = 256 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,

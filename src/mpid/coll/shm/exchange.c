@@ -17,7 +17,7 @@ typedef struct {
     uint64_t address; /* 0: the block is staged */
 } Header;
 
-enum { LINE = 64, SHORT_LANE = 1024, BOUNCE_BYTES = 256 * 1024 };
+enum { LINE = 64, SHORT_LANE = 1024, SHORTEST_MAPPED = 8 * 1024, BOUNCE_BYTES = 256 * 1024 };
 
 static const uint32_t FROM_ROOT = MPIDO_FOR(BCAST) | MPIDO_FOR_SCATTERS;
 static const uint32_t LANE_FOR_EACH = MPIDO_FOR_SCATTERS | MPIDO_FOR_ALLTOALLS;
@@ -62,10 +62,12 @@ static int64_t stride_for(int64_t piece)
 
 static bool lends(const MPIDO_Shm_run *run, MPIDO_Data block)
 {
+    if (block.bytes <= SHORT_LANE || block.layout || !(run->call->traits & MPIDO_SEPARATE_BUFFERS))
+        return false;
+    if (MPIDO_Remote_is_mapped(MPIDO_Remote_name(MPIDO_Data_address(block))))
+        return block.bytes >= SHORTEST_MAPPED;
     /* Shorter ones are staged faster than the kernel can pin their pages. */
-    const int64_t shortest = run->call->tuning.segment;
-    return (run->protocol->needs & MPIDO_SINGLE_COPY) && block.bytes > shortest && !block.layout &&
-           (run->call->traits & MPIDO_SEPARATE_BUFFERS);
+    return (run->protocol->needs & MPIDO_SINGLE_COPY) && block.bytes > run->call->tuning.segment;
 }
 
 static void plan(MPIDO_Shm_run *run, const MPIDO_Call *call, int lanes)
@@ -103,7 +105,8 @@ static bool post_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, int lanes)
         const MPIDO_Data block = outgoing(call, i);
         const bool lent = run->at.lends && lends(run, block);
         if (index == 0) {
-            const Header header = {block.bytes, lent ? (uintptr_t)MPIDO_Data_address(block) : 0};
+            const Header header = {block.bytes,
+                                   lent ? MPIDO_Remote_name(MPIDO_Data_address(block)) : 0};
             memcpy(lane, &header, sizeof header);
         }
         if (!lent)
@@ -231,6 +234,11 @@ bool MPIDO_Shm_exchange_step(MPIDO_Shm_run *run, const MPIDO_Call *call)
            MPIDO_Channel_was_read(run->channel, at->first_post);
 }
 
+static bool step_staged(MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    return MPIDO_Shm_mapped_or(run, call, MPIDO_Shm_exchange_step);
+}
+
 #define MOVERS (MPIDO_FOR_GATHERS | MPIDO_FOR_SCATTERS | MPIDO_FOR_ALLGATHERS | MPIDO_FOR_ALLTOALLS)
 
 const MPIDO_Protocol MPIDO_shm_staged = {
@@ -240,7 +248,7 @@ const MPIDO_Protocol MPIDO_shm_staged = {
     .needs = MPIDO_SHM_NEEDS,
     .defaults = {.segment = 32 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
-    .step = MPIDO_Shm_exchange_step,
+    .step = step_staged,
 };
 
 const MPIDO_Protocol MPIDO_shm_lent = {

@@ -25,7 +25,7 @@ static bool has_readers(const MPIDO_Call *call)
     return call->collective != MPIDO_REDUCE || call->rank != call->root;
 }
 
-static bool step_flat(MPIDO_Shm_run *run, const MPIDO_Call *call)
+static bool post_and_reduce(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     MPIDO_Shm_cursor *at = &run->at;
     MPIDO_Channel *channel = run->channel;
@@ -38,21 +38,26 @@ static bool step_flat(MPIDO_Shm_run *run, const MPIDO_Call *call)
     for (; at->round < at->rounds; at->round++) {
         /* One post ahead keeps the readers busy, and what is posted still in the cache. */
         while (at->posted < MPIDO_Min(at->posts, at->round + 2) &&
-               MPIDO_Shm_post(run, at->posted, reader,
+               MPIDO_Shm_post(run, at->first_post + at->posted, reader,
                               MPIDO_Shm_piece(run, call->send.data, at->posted)))
             at->posted++;
         const MPIDO_Data own = MPIDO_Shm_piece(run, call->send.data, at->round);
         if (at->posted < MPIDO_Min(at->posts, at->round + 1) ||
-            !MPIDO_Shm_collect(run, sources, at->round, own.bytes, 0))
+            !MPIDO_Shm_collect(run, sources, at->first_post + at->round, own.bytes, 0))
             return false;
         if (sources > 0 && own.bytes > 0)
             MPIDO_Status_merge(&run->status, MPIDO_Reduce_with_own(
                                                  &call->reduction,
                                                  MPIDO_Shm_piece(run, call->recv.data, at->round),
                                                  channel->operands, sources, own, call->rank));
-        MPIDO_Channel_release(channel, at->round);
+        MPIDO_Channel_release(channel, at->first_post + at->round);
     }
     return true;
+}
+
+static bool step_flat(MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    return MPIDO_Shm_mapped_or(run, call, post_and_reduce);
 }
 
 const MPIDO_Protocol MPIDO_shm_flat = {

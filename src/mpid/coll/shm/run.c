@@ -5,6 +5,8 @@
 /* A long block goes in several pieces, so that reading one overlaps writing the next. */
 enum { PIECES_WANTED = 4, SHORTEST_PIECE = 8 * 1024 };
 
+enum { POLLS_PER_DOUBT = 4096 };
+
 void MPIDO_Shm_cut(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit)
 {
     const MPIDO_Tuning *tuning = &run->call->tuning;
@@ -31,13 +33,34 @@ static void wake_next(MPIDO_Channel *channel)
     }
 }
 
+/* If the ranks were given different sizes, one may wait for a post of a peer that has left the
+ * call. That is an error rather than a hang. Returns whether the run is over, either way. */
+static bool ends_deserted(MPIDO_Shm_run *run)
+{
+    MPIDO_Channel *channel = run->channel;
+    const int peer = channel->awaited;
+    const uint64_t moves = channel->moves;
+    if (atomic_load_explicit(&channel->slots[peer].call, memory_order_acquire) <= channel->call)
+        return false;
+    if (run->protocol->step(run, run->call))
+        return true;
+    if (channel->moves != moves || channel->awaited != peer)
+        return false;
+    MPIDO_Status_merge(&run->status, MPIDO_SIZE_MISMATCH);
+    return true;
+}
+
 static MPIDO_Poll poll_run(MPIDO_Poller *poller)
 {
     MPIDO_Shm_run *run = MPIDO_OWNER(poller, MPIDO_Shm_run, poller);
     MPIDO_Channel *channel = run->channel;
     const uint64_t moves = channel->moves;
-    if (!run->protocol->step(run, run->call))
-        return channel->moves == moves ? MPIDO_POLL_IDLE : MPIDO_POLL_MOVED;
+    if (!run->protocol->step(run, run->call)) {
+        if (channel->moves != moves)
+            return MPIDO_POLL_MOVED;
+        if (++run->at.idle_polls % POLLS_PER_DOUBT || !ends_deserted(run))
+            return channel->moves == moves ? MPIDO_POLL_IDLE : MPIDO_POLL_MOVED;
+    }
     MPIDO_Channel_leave_call(channel);
     wake_next(channel);
     MPIDO_Completion_signal(run->completion, run->status);

@@ -19,7 +19,8 @@ typedef struct {
     int64_t piece;      /* the bytes of a block in one post */
     int64_t posts, posted;
     int64_t rounds, round; /* of reading */
-    bool lends;            /* peers read this rank's buffers directly */
+    unsigned idle_polls;
+    bool lends; /* peers read this rank's buffers directly */
 } MPIDO_Shm_cursor;
 
 typedef struct MPIDO_Shm_run {
@@ -96,9 +97,12 @@ static inline bool MPIDO_Shm_collect(MPIDO_Shm_run *run, int ranks, int64_t post
     return true;
 }
 
-/* Steps that others fall back on. */
-bool MPIDO_Shm_exchange_step(MPIDO_Shm_run *run, const MPIDO_Call *call);
-bool MPIDO_Shm_sliced_step(MPIDO_Shm_run *run, const MPIDO_Call *call);
+/* Steps that others fall back on. They number their posts from `first_post`. */
+typedef bool MPIDO_Shm_step(MPIDO_Shm_run *run, const MPIDO_Call *call);
+MPIDO_Shm_step MPIDO_Shm_exchange_step, MPIDO_Shm_sliced_step;
+
+/* Works on the buffers where they lie, if all are from MPI_Alloc_mem. Otherwise it is `staged`. */
+bool MPIDO_Shm_mapped_or(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Shm_step *staged);
 
 /* A rank's part of a reduction that is shared out: its block, or its share of the one vector. */
 MPIDO_Data MPIDO_Shm_share(const MPIDO_Call *call, MPIDO_Data vector, int rank);

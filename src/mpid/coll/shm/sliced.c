@@ -147,6 +147,11 @@ bool MPIDO_Shm_sliced_step(MPIDO_Shm_run *run, const MPIDO_Call *call)
     return true;
 }
 
+static bool step_sliced(MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    return MPIDO_Shm_mapped_or(run, call, MPIDO_Shm_sliced_step);
+}
+
 const MPIDO_Protocol MPIDO_shm_sliced = {
     .name = "shm_sliced",
     .summary = "a pipeline in which every rank reduces its own slice; for long vectors",
@@ -154,5 +159,5 @@ const MPIDO_Protocol MPIDO_shm_sliced = {
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
     .defaults = {.segment = 32 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
-    .step = MPIDO_Shm_sliced_step,
+    .step = step_sliced,
 };

@@ -11,3 +11,4 @@ mpich_host_sources += src/mpid/host/mpich/request.c
 mpich_host_sources += src/mpid/host/mpich/services.c
 mpich_host_sources += src/mpid/host/mpich/stock_settings.c
 mpich_host_sources += src/mpid/host/mpich/variables.c
+mpich_host_sources += src/mpid/host/mpich/memory.c

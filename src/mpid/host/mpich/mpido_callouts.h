@@ -17,5 +17,7 @@ void MPIDO_mpich_type_free(const MPIR_Datatype *type);
 int MPIDO_mpich_persistent_start(MPIR_Request *persistent);
 void MPIDO_mpich_persistent_free(MPIR_Request *persistent);
 void MPIDO_mpich_wait(MPIR_Request *waited);
+void *MPIDO_mpich_alloc_mem(MPI_Aint size, MPIR_Info *info);
+int MPIDO_mpich_free_mem(void *memory);
 
 #endif

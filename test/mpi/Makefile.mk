@@ -4,6 +4,7 @@ mpi_tests = \
     test/mpi/collectives.test \
     test/mpi/forced.test \
     test/mpi/random.test \
+    test/mpi/alloc_mem.test \
     test/mpi/datatypes.test \
     test/mpi/reductions.test \
     test/mpi/requests.test \
@@ -45,6 +46,11 @@ test_mpi_libharness_la_SOURCES = \
 
 harness_cppflags = -D_GNU_SOURCE $(mpi_cppflags)
 harness_ldadd = test/mpi/libharness.la $(mpi_ldadd) -lm
+
+check_PROGRAMS += test/mpi/alloc_mem
+test_mpi_alloc_mem_SOURCES = test/mpi/alloc_mem.c
+test_mpi_alloc_mem_CPPFLAGS = $(harness_cppflags)
+test_mpi_alloc_mem_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/allocations
 test_mpi_allocations_SOURCES = test/mpi/allocations.c

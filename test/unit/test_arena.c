@@ -10,7 +10,7 @@ enum { PAGES = 200 }; /* the first holds the header */
 
 static const int64_t PAGE = MPIDO_ARENA_PAGE;
 
-static MPIDO_Arena_key key;
+static MPIDO_Region_key key;
 
 static int create_arena(void **state)
 {
@@ -22,7 +22,6 @@ static int create_arena(void **state)
 static int remove_arena(void **state)
 {
     (void)state;
-    MPIDO_Arena_withdraw(&key);
     MPIDO_Arena_detach();
     return 0;
 }
@@ -86,13 +85,14 @@ static void only_the_right_key_finds_it(void **state)
     (void)state;
     const int64_t offset = MPIDO_Arena_take(PAGE);
     memcpy(MPIDO_Arena_address(offset), "shared", sizeof "shared");
-    MPIDO_Arena_detach();
-    MPIDO_Arena_key wrong = key;
+    MPIDO_Region view = {.page_bytes = PAGE};
+    MPIDO_Region_key wrong = key;
     wrong.secret++;
-    assert_false(MPIDO_Arena_attach(&wrong));
-    assert_true(MPIDO_Arena_attach(&key));
-    assert_string_equal(MPIDO_Arena_address(offset), "shared");
-    assert_int_equal(MPIDO_Arena_room(), (PAGES - 2) * PAGE);
+    assert_false(MPIDO_Region_open(&view, &wrong));
+    assert_true(MPIDO_Region_open(&view, &key) && MPIDO_Region_map(&view));
+    assert_string_equal(view.base + offset, "shared");
+    assert_int_equal(MPIDO_Region_room(&view), (PAGES - 2) * PAGE);
+    MPIDO_Region_close(&view);
 }
 
 static void too_little_makes_none(void **state)

@@ -3,7 +3,8 @@
  * Each function that adds a task takes the task that it must follow, and returns the new one. Where
  * there is nothing to do, such as no bytes to send, it returns the task that it was given. Data of
  * any layout and length may be sent: both sides cut it into the same fragments. Messages in one
- * direction between two ranks match in the order in which they were added, and run in that order.
+ * direction between two ranks match in the order in which they were added: each waits for the one
+ * before it to finish.
  *
  * Building touches no data. A failure while building is kept, and reported when the schedule runs.
  */

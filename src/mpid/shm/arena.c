@@ -2,9 +2,9 @@
 
 static MPIDO_Region arena = {.page_bytes = MPIDO_ARENA_PAGE};
 
-MPIDO_Arena_key MPIDO_Arena_create(int64_t bytes)
+MPIDO_Region_key MPIDO_Arena_create(int64_t bytes)
 {
-    MPIDO_Arena_key key = MPIDO_Region_create(&arena, "mpido", bytes);
+    MPIDO_Region_key key = MPIDO_Region_create(&arena, "mpido", bytes);
     if (!MPIDO_Region_map(&arena)) {
         MPIDO_Region_close(&arena);
         key.descriptor = -1;
@@ -12,7 +12,7 @@ MPIDO_Arena_key MPIDO_Arena_create(int64_t bytes)
     return key;
 }
 
-bool MPIDO_Arena_attach(const MPIDO_Arena_key *key)
+bool MPIDO_Arena_attach(const MPIDO_Region_key *key)
 {
     return MPIDO_Region_open(&arena, key) && MPIDO_Region_map(&arena);
 }

@@ -6,11 +6,9 @@
 
 enum { MPIDO_ARENA_PAGE = 4096 };
 
-typedef MPIDO_Region_key MPIDO_Arena_key;
-
 /* One rank creates it, and the others attach. */
-MPIDO_Arena_key MPIDO_Arena_create(int64_t bytes);
-bool MPIDO_Arena_attach(const MPIDO_Arena_key *key);
+MPIDO_Region_key MPIDO_Arena_create(int64_t bytes);
+bool MPIDO_Arena_attach(const MPIDO_Region_key *key);
 void MPIDO_Arena_detach(void);
 
 /* As for a region. */

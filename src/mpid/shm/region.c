@@ -44,22 +44,26 @@ static void unlock(Header *header)
 
 static void flip(Header *header, int64_t first, int64_t pages)
 {
-    for (int64_t page = first; page < first + pages; page++)
-        header->taken[page / 64] ^= UINT64_C(1) << page % 64;
+    for (int64_t page = first, count; page < first + pages; page += count) {
+        count = MPIDO_Min(64 - page % 64, first + pages - page);
+        header->taken[page / 64] ^= UINT64_MAX >> (64 - count) << page % 64;
+    }
 }
 
 /* The lowest run, since pages that have been used before cost no faults. */
 static int64_t find_free(const MPIDO_Region *region, int64_t pages)
 {
     const int64_t end = region->bytes / region->page_bytes;
-    int64_t run = 0;
-    for (int64_t page = header_pages(region->bytes, region->page_bytes); page < end; page++) {
+    int64_t first = header_pages(region->bytes, region->page_bytes);
+    for (int64_t page = first; first + pages <= end;) {
+        if (page >= first + pages)
+            return first;
         const uint64_t word = header_of(region)->taken[page / 64];
-        if (word == UINT64_MAX)
-            page |= 63;
-        run = word >> page % 64 & 1 ? 0 : run + 1;
-        if (run == pages)
-            return page + 1 - pages;
+        const bool taken = word >> page % 64 & 1;
+        const uint64_t unlike = (taken ? ~word : word) >> page % 64;
+        page += unlike ? __builtin_ctzll(unlike) : 64 - page % 64;
+        if (taken)
+            first = page;
     }
     return 0;
 }

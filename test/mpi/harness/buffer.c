@@ -13,7 +13,11 @@ void buffer_allocate(Buffer *buffer, ptrdiff_t begin, ptrdiff_t end, uint64_t ra
 {
     ptrdiff_t lead = GUARD_BYTES + 8 * (ptrdiff_t)(random % 8); /* varies the alignment */
     buffer->bytes = lead + (end - begin) + GUARD_BYTES;
-    buffer->memory = malloc(buffer->bytes);
+    buffer->from_mpi = (int)(mix(random, world_rank) % 100) < options.alloc_mem;
+    if (buffer->from_mpi)
+        MPI_Alloc_mem((MPI_Aint)buffer->bytes, MPI_INFO_NULL, &buffer->memory);
+    else
+        buffer->memory = malloc(buffer->bytes);
     if (!buffer->memory)
         job_abort("no memory for a buffer of %zu bytes", buffer->bytes);
     buffer->origin = buffer->memory + lead - begin;
@@ -24,7 +28,10 @@ void buffer_free(Buffer *buffer)
 {
     free(buffer->layouts);
     free(buffer->blocks);
-    free(buffer->memory);
+    if (buffer->from_mpi)
+        MPI_Free_mem(buffer->memory);
+    else
+        free(buffer->memory);
 }
 
 static void compute(const Element *element, Content content, uint64_t seed, ptrdiff_t count,

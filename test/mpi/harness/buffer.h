@@ -32,6 +32,7 @@ typedef struct {
     int layout_count;
     char *memory, *origin;
     size_t bytes;
+    bool from_mpi;
 } Buffer;
 
 /* Gives memory to a buffer whose blocks lie between these offsets from its origin. */

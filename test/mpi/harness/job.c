@@ -177,6 +177,7 @@ static void parse_options(int argc, char **argv)
         {"only", required_argument, NULL, 'o'},
         {"seed", required_argument, NULL, 's'},
         {"cases", required_argument, NULL, 'c'},
+        {"alloc-mem", required_argument, NULL, 'a'},
         {0},
     };
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
@@ -195,6 +196,9 @@ static void parse_options(int argc, char **argv)
             break;
         case 's':
             options.seed = strtoull(optarg, NULL, 0);
+            break;
+        case 'a':
+            options.alloc_mem = (int)strtol(optarg, NULL, 0);
             break;
         case 'c':
             options.cases = (int)strtol(optarg, NULL, 0);

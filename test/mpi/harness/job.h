@@ -20,6 +20,7 @@ typedef struct {
     const char *only;      /* --only=COLLECTIVE[/PROTOCOL]: force just these */
     uint64_t seed;         /* --seed=N */
     int cases;             /* --cases=N: the length of a random test */
+    int alloc_mem;         /* --alloc-mem=N: the percentage of buffers from MPI_Alloc_mem */
 } Options;
 
 typedef struct {

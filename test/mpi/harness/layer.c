@@ -76,6 +76,27 @@ Name layer_last_protocol(MPI_Comm comm)
     return name;
 }
 
+Counter layer_counter(const char *name)
+{
+    Counter counter;
+    int index, count;
+    open_tool_interface();
+    require(MPI_T_pvar_get_index(name, MPI_T_PVAR_CLASS_COUNTER, &index), name);
+    require(MPI_T_pvar_session_create(&counter.session), name);
+    require(MPI_T_pvar_handle_alloc(counter.session, index, NULL, &counter.handle, &count), name);
+    require(MPI_T_pvar_read(counter.session, counter.handle, &counter.start), name);
+    return counter;
+}
+
+long layer_count(Counter *counter)
+{
+    unsigned long long value;
+    require(MPI_T_pvar_read(counter->session, counter->handle, &value), "a counter");
+    require(MPI_T_pvar_handle_free(counter->session, &counter->handle), "a counter");
+    require(MPI_T_pvar_session_free(&counter->session), "a counter");
+    return (long)(value - counter->start);
+}
+
 bool layer_ran(MPI_Comm comm, const char *protocol)
 {
     Name last = layer_last_protocol(comm);

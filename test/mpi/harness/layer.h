@@ -19,6 +19,15 @@ void layer_set_fallback(Fallback fallback);
 Name layer_last_protocol(MPI_Comm comm);
 bool layer_ran(MPI_Comm comm, const char *protocol);
 
+/* A counter among the performance variables. Its count since then can be taken once. */
+typedef struct {
+    MPI_T_pvar_session session;
+    MPI_T_pvar_handle handle;
+    unsigned long long start;
+} Counter;
+Counter layer_counter(const char *name);
+long layer_count(Counter *counter);
+
 /* Checks that the last call did not go to stock MPICH. */
 void expect_layer(MPI_Comm comm);
 

@@ -49,7 +49,7 @@ static int place(int rank)
 static void start_job(void)
 {
     const Machine *machine = &world.machine;
-    const MPIDO_Arena_key key = MPIDO_Arena_create(machine->shm_limit * machine->ranks);
+    const MPIDO_Region_key key = MPIDO_Arena_create(machine->shm_limit * machine->ranks);
     world.arena_room = MPIDO_Arena_room();
     MPIDO_settings = (MPIDO_Settings){.enabled = true,
                                       .single_copy = true,

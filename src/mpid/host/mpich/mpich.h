@@ -35,6 +35,9 @@ MPIDO_Layout *MPIDO_mpich_layout(const MPIR_Datatype *type);
 /* variables.c */
 extern MPIDO_Text MPIDO_mpich_settings_error;
 
+/* memory.c */
+void MPIDO_mpich_register_memory_counters(const char *category);
+
 /* stock_settings.c */
 void MPIDO_mpich_read_stock_settings(void);
 bool MPIDO_mpich_algorithm_is_set(MPIDO_Collective collective, MPIDO_Form form);

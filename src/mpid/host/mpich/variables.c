@@ -61,6 +61,7 @@ void MPIDO_mpich_register_variables(void)
                               MPIR_T_PVAR_FLAG_READONLY | MPIR_T_PVAR_FLAG_CONTINUOUS,
                               read_last_protocol, NULL, CATEGORY,
                               "The protocol of the last collective on a communicator.");
+    MPIDO_mpich_register_memory_counters(CATEGORY);
     MPIR_T_cat_add_desc(CATEGORY, "The mpido collective layer");
 }
 

@@ -1,6 +1,8 @@
+layer_sources += src/mpid/host/diagnosis.h
 layer_sources += src/mpid/host/host.c
 layer_sources += src/mpid/host/host.h
 include src/mpid/coll/Makefile.mk
+include src/mpid/coll/diagnosis/Makefile.mk
 include src/mpid/coll/ofi/Makefile.mk
 include src/mpid/coll/protocols.mk
 include src/mpid/coll/selection/Makefile.mk

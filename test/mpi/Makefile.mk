@@ -6,6 +6,7 @@ mpi_tests = \
     test/mpi/random.test \
     test/mpi/alloc_mem.test \
     test/mpi/datatypes.test \
+    test/mpi/diagnosis.test \
     test/mpi/reductions.test \
     test/mpi/requests.test \
     test/mpi/progress.test \
@@ -92,6 +93,11 @@ test_mpi_misfit_SOURCES = test/mpi/misfit.c
 test_mpi_misfit_CPPFLAGS = $(harness_cppflags)
 test_mpi_misfit_LDADD = $(harness_ldadd)
 
+check_PROGRAMS += test/mpi/mismatch
+test_mpi_mismatch_SOURCES = test/mpi/mismatch.c
+test_mpi_mismatch_CPPFLAGS = $(harness_cppflags)
+test_mpi_mismatch_LDADD = $(harness_ldadd)
+
 check_PROGRAMS += test/mpi/ordering
 test_mpi_ordering_SOURCES = test/mpi/ordering.c
 test_mpi_ordering_CPPFLAGS = $(harness_cppflags)
@@ -121,6 +127,11 @@ check_PROGRAMS += test/mpi/sample
 test_mpi_sample_SOURCES = test/mpi/sample.c
 test_mpi_sample_CPPFLAGS = $(harness_cppflags)
 test_mpi_sample_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/stuck
+test_mpi_stuck_SOURCES = test/mpi/stuck.c
+test_mpi_stuck_CPPFLAGS = $(harness_cppflags)
+test_mpi_stuck_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/threads
 test_mpi_threads_SOURCES = test/mpi/threads.c

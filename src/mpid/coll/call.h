@@ -40,10 +40,12 @@ typedef enum {
     MPIDO_SHARED_MEMORY = 1 << 4,
     MPIDO_SINGLE_COPY = 1 << 5, /* cross-memory attach is permitted */
     MPIDO_OFFLOAD = 1 << 8,     /* every rank is to try the fabric */
+    MPIDO_MAY_DECLINE = 1 << 12,
 } MPIDO_Trait;
 
 enum {
-    MPIDO_CALL_TRAITS = MPIDO_COMMUTATIVE | MPIDO_SMALL_ELEMENTS | MPIDO_SEPARATE_BUFFERS,
+    MPIDO_CALL_TRAITS =
+        MPIDO_COMMUTATIVE | MPIDO_SMALL_ELEMENTS | MPIDO_SEPARATE_BUFFERS | MPIDO_MAY_DECLINE,
     MPIDO_SMALL_ELEMENT_BYTES = 128,
 };
 

@@ -60,7 +60,8 @@ int MPIDO_Comm_draw_tags(MPIDO_Comm *comm, MPIDO_Form form)
     const int ordinary = MPIDO_host.tags / 8;
     const bool persistent = form == MPIDO_PERSISTENT;
     int *next = persistent ? &comm->next_persistent_tag : &comm->next_tag;
-    if (*next + MPIDO_TAGS_PER_CALL > (persistent ? MPIDO_host.tags - ordinary : ordinary))
+    if (*next + MPIDO_TAGS_PER_CALL >
+        (persistent ? MPIDO_host.tags - MPIDO_RESERVED_TAGS - ordinary : ordinary))
         *next = 0;
     const int tag = MPIDO_host.first_tag + (persistent ? ordinary : 0) + *next;
     *next += MPIDO_TAGS_PER_CALL;

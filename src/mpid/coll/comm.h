@@ -14,7 +14,11 @@ typedef struct MPIDO_Comm {
     int next_tag, next_persistent_tag;
     bool knows_neighbors;
     MPIDO_Neighbors neighbors;
+    struct MPIDO_Check *newest_check; /* that has yet to end */
+    double last_look;                 /* for a stuck call */
 } MPIDO_Comm;
+
+enum { MPIDO_RESERVED_TAGS = 2 }; /* the host's last, which are never drawn */
 
 /* `remote_size` is 0 for an intracommunicator. NULL: no memory. */
 MPIDO_Comm *MPIDO_Comm_create(MPIDO_Host_comm *host, int rank, int size, int remote_size);

@@ -27,7 +27,7 @@ static MPIDO_Data data_of(const void *buffer, int64_t count, const MPIDO_Type *t
 MPIDO_Blocks MPIDO_Describe_one(MPIDO_Request *request, const void *buffer, int64_t count,
                                 MPIDO_Handle type)
 {
-    return (MPIDO_Blocks){.data = data_of(buffer, count, type_of(request, type))};
+    return (MPIDO_Blocks){.data = data_of(buffer, count, type_of(request, type)), .type = type};
 }
 
 static MPIDO_Data *take_table(MPIDO_Request *request, int length)
@@ -40,9 +40,9 @@ static MPIDO_Data *take_table(MPIDO_Request *request, int length)
     return table->blocks;
 }
 
-static MPIDO_Blocks whole_blocks(const MPIDO_Data *table)
+static MPIDO_Blocks whole_blocks(const MPIDO_Data *table, intptr_t type)
 {
-    return (MPIDO_Blocks){.data.bytes = table ? INT64_MAX : 0, .table = table};
+    return (MPIDO_Blocks){.data.bytes = table ? INT64_MAX : 0, .table = table, .type = type};
 }
 
 MPIDO_Blocks MPIDO_Describe_varying(MPIDO_Request *request, const void *buffer, int blocks,
@@ -58,7 +58,7 @@ MPIDO_Blocks MPIDO_Describe_varying(MPIDO_Request *request, const void *buffer, 
         table[i].offset = displacements ? 0 : packed;
         packed += table[i].bytes;
     }
-    return whole_blocks(table);
+    return whole_blocks(table, type);
 }
 
 MPIDO_Blocks MPIDO_Describe_typed(MPIDO_Request *request, const void *buffer, int blocks,
@@ -70,7 +70,7 @@ MPIDO_Blocks MPIDO_Describe_typed(MPIDO_Request *request, const void *buffer, in
         table[i] = counts[i] ? data_of(MPIDO_Displace(buffer, displacements[i]), counts[i],
                                        type_of(request, MPIDO_host.type_at(types, i)))
                              : (MPIDO_Data){0};
-    return whole_blocks(table);
+    return whole_blocks(table, (intptr_t)types);
 }
 
 void MPIDO_Describe_reduction(MPIDO_Request *request, MPIDO_Handle type, MPIDO_Handle op)

@@ -39,7 +39,8 @@ static inline MPIDO_Blocks MPIDO_Describe_own(MPIDO_Request *request, const void
                                               const MPIDO_Blocks *other_side)
 {
     if (MPIDO_In_place(buffer))
-        return (MPIDO_Blocks){.data = MPIDO_Block(other_side, request->call.rank)};
+        return (MPIDO_Blocks){.data = MPIDO_Block(other_side, request->call.rank),
+                              .type = other_side->type};
     return MPIDO_Describe_one(request, buffer, count, type);
 }
 

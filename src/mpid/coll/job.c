@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "coll/diagnosis/watch.h"
 #include "coll/ofi/lease.h"
 #include "coll/report.h"
 #include "coll/request.h"
@@ -172,6 +173,7 @@ void MPIDO_Job_report(void)
 void MPIDO_Job_stop(void)
 {
     MPIDO_progress = (MPIDO_Progress){0};
+    MPIDO_Watch_finalize();
     MPIDO_Ofi_finalize();
     MPIDO_Request_finalize();
     MPIDO_Pipeline_finalize();

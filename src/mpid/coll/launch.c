@@ -1,5 +1,7 @@
 /* A started request joins its scope's queue. When its turn comes, the ranks first agree on any
  * resource that its protocol needs, move down the candidates if they lose it, and then run it. */
+#include "coll/diagnosis/check.h"
+#include "coll/diagnosis/watch.h"
 #include "coll/report.h"
 #include "coll/request.h"
 #include "coll/settings.h"
@@ -29,6 +31,7 @@ static void finish(MPIDO_Completion *finished, MPIDO_Status status)
     *(request->older ? &request->older->newer : &scope->oldest) = request->newer;
     *(request->newer ? &request->newer->older : &scope->newest) = request->older;
     wake(scope);
+    MPIDO_Watch_end(request);
     if (MPIDO_settings.timing)
         request->candidate->tally->seconds += MPIDO_Seconds() - request->start_time;
     request->status = status;
@@ -137,8 +140,12 @@ void MPIDO_Request_start(MPIDO_Request *request)
 {
     request->status = MPIDO_OK;
     request->misfit = NULL;
-    if (!request->candidate)
+    if (!request->candidate) {
+        if (request->check)
+            MPIDO_Check_start(request);
         return;
+    }
+    MPIDO_Watch_begin(request);
     if (MPIDO_settings.timing)
         request->start_time = MPIDO_Seconds();
     MPIDO_Scope *scope = request->call.scope;

@@ -19,6 +19,7 @@ const MPIDO_Protocol MPIDO_mpir = {
     .name = "mpir",
     .summary = "declined: the MPI library runs the call itself",
     .collectives = MPIDO_FOR_ALL,
+    .needs = MPIDO_MAY_DECLINE,
     .serves_intercommunicators = true,
 };
 

@@ -1,7 +1,9 @@
 /* Making, selecting and destroying a request. launch.c runs it. */
 #include "coll/request.h"
 
+#include "coll/diagnosis/check.h"
 #include "coll/report.h"
+#include "coll/settings.h"
 #include "util/pool.h"
 
 static MPIDO_Request *spare; /* quicker than the pool, for one call after another */
@@ -38,6 +40,8 @@ MPIDO_Request *MPIDO_Request_create(MPIDO_Comm *comm, MPIDO_Collective collectiv
     request->tables[0] = request->tables[1] = (MPIDO_Block_table){0};
     request->candidate = NULL;
     request->misfit = NULL;
+    request->check = NULL;
+    request->watch = NULL;
     request->pipeline = NULL;
     return request;
 }
@@ -90,7 +94,7 @@ static MPIDO_Status take_own_scope(MPIDO_Request *request)
     return MPIDO_OK;
 }
 
-bool MPIDO_Request_select(MPIDO_Request *request)
+static bool select_protocol(MPIDO_Request *request)
 {
     MPIDO_Call *call = &request->call;
     MPIDO_Comm *comm = request->comm;
@@ -127,8 +131,16 @@ bool MPIDO_Request_select(MPIDO_Request *request)
     return true;
 }
 
+bool MPIDO_Request_select(MPIDO_Request *request)
+{
+    return MPIDO_settings.check ? MPIDO_Check_select(request, select_protocol)
+                                : select_protocol(request);
+}
+
 void MPIDO_Request_destroy(MPIDO_Request *request)
 {
+    if (request->check)
+        MPIDO_Check_destroy(request->check);
     if (request->retains)
         release_arguments(request);
     if (request->pipeline)

@@ -34,6 +34,8 @@ struct MPIDO_Request {
 
     MPIDO_Candidate *candidate; /* NULL if there is nothing to do */
     const char *misfit;         /* why the forced protocol was passed over, if that is an error */
+    struct MPIDO_Check *check;
+    struct MPIDO_Watch *watch;
     bool retains;
     int tag;
     uint64_t number, identity;

@@ -35,6 +35,12 @@ const MPIDO_Variable MPIDO_variables[] = {
      .summary = "0 turns cross-memory attach off."},
     {PREFIX "MPIDO_SHARED_ALLOC_MEM", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.shared_alloc_mem, "1",
      .summary = "0 keeps buffers from MPI_Alloc_mem in private memory."},
+    {PREFIX "MPIDO_CHECK", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.check, "0",
+     .summary = "1 has the ranks compare their arguments before each collective."},
+    {PREFIX "MPIDO_TIMEOUT", MPIDO_VARIABLE_SECONDS, &MPIDO_settings.timeout_ms, "0",
+     .summary = "The seconds after which a stuck collective is reported. 0 is never."},
+    {PREFIX "MPIDO_TIMEOUT_FATAL", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.timeout_is_fatal, "0",
+     .summary = "1 makes a stuck collective an error that ends the job."},
     {PREFIX "MPIDO_OFFLOAD", MPIDO_VARIABLE_WORD, &MPIDO_offload.mode, "auto",
      "Offload to libfabric: auto (only to a NIC), on (to any capable provider) or off.",
      .words = (const char *const[]){"auto", "on", "off", NULL}},
@@ -82,6 +88,30 @@ static bool set_size(int64_t *value, const char *text, MPIDO_Text *error)
     return true;
 }
 
+/* Not by strtod, whose decimal point follows the application's locale. */
+static bool set_seconds(int64_t *milliseconds, const char *text, MPIDO_Text *error)
+{
+    static const char digits[] = "0123456789";
+    const size_t whole = strspn(text, digits);
+    const char *fraction = text + whole + (text[whole] == '.');
+    const size_t decimals = strspn(fraction, digits);
+    if (whole + decimals == 0 || whole > 9 || decimals > 3 || fraction[decimals]) {
+        MPIDO_Text_add(error, "expected seconds with up to three decimals, such as 300 or 0.5");
+        return false;
+    }
+    *milliseconds = strtoll(text, NULL, 10);
+    for (size_t i = 0; i < 3; i++)
+        *milliseconds = *milliseconds * 10 + (i < decimals ? fraction[i] - '0' : 0);
+    return true;
+}
+
+static void format_seconds(int64_t milliseconds, MPIDO_Text *text)
+{
+    MPIDO_Text_add(text, "%d", (int)(milliseconds / 1000));
+    if (milliseconds % 1000)
+        MPIDO_Text_add(text, ".%03d", (int)(milliseconds % 1000));
+}
+
 static bool set_path(char *value, const char *text, MPIDO_Text *error)
 {
     if (strlen(text) >= MPIDO_LONGEST_PATH) {
@@ -112,6 +142,8 @@ static bool set_value(const MPIDO_Variable *variable, const char *text, MPIDO_Te
         return set_switch(variable->value, text, error);
     case MPIDO_VARIABLE_SIZE:
         return set_size(variable->value, text, error);
+    case MPIDO_VARIABLE_SECONDS:
+        return set_seconds(variable->value, text, error);
     case MPIDO_VARIABLE_PATH:
         return set_path(variable->value, text, error);
     case MPIDO_VARIABLE_WORD:
@@ -143,6 +175,9 @@ void MPIDO_Variable_format(const MPIDO_Variable *variable, MPIDO_Text *text)
         break;
     case MPIDO_VARIABLE_SIZE:
         MPIDO_Text_add(text, "%s", MPIDO_Size_format(*(const int64_t *)variable->value).text);
+        break;
+    case MPIDO_VARIABLE_SECONDS:
+        format_seconds(*(const int64_t *)variable->value, text);
         break;
     case MPIDO_VARIABLE_TEXT:
     case MPIDO_VARIABLE_PATH:

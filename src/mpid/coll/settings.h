@@ -12,7 +12,8 @@ typedef struct {
     bool enabled, verbose, single_copy, shared_alloc_mem;
     bool async_progress;
     char offload_provider[MPIDO_LONGEST_PATH], offload_strict[MPIDO_LONGEST_PATH];
-    int64_t shm_limit;
+    bool check, timeout_is_fatal;
+    int64_t shm_limit, timeout_ms;
     char report[MPIDO_LONGEST_PATH];
     MPIDO_Choice forced[MPIDO_COLLECTIVES];
 
@@ -28,6 +29,7 @@ extern MPIDO_Settings MPIDO_settings;
 typedef enum {
     MPIDO_VARIABLE_SWITCH,
     MPIDO_VARIABLE_SIZE,
+    MPIDO_VARIABLE_SECONDS, /* kept as milliseconds */
     MPIDO_VARIABLE_PATH,
     MPIDO_VARIABLE_CHOICE,
     MPIDO_VARIABLE_WORD, /* an int: the place of the word in `words` */

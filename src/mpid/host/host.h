@@ -64,6 +64,8 @@ typedef struct {
     MPIDO_Status (*world_bcast)(void *data, int64_t bytes);
     MPIDO_Status (*world_allgather)(const void *mine, void *all, int64_t bytes);
     MPIDO_Status (*world_sum)(double *values, int count);
+
+    const struct MPIDO_Host_diagnosis *diagnosis; /* may be NULL */
 } MPIDO_Host;
 
 /* Filled in by the host before it starts the layer. */

@@ -22,6 +22,8 @@ typedef struct {
     MPIDO_Data data;
     int64_t stride;
     const MPIDO_Data *table;
+    /* The host's datatype or, in a w collective, its array of them. Only until the hook returns. */
+    intptr_t type;
 } MPIDO_Blocks;
 
 static inline MPIDO_Data MPIDO_Data_at(const void *address, int64_t bytes)

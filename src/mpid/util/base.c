@@ -18,6 +18,8 @@ const char *MPIDO_Status_text(MPIDO_Status status)
         [MPIDO_OP_FAILED] = "the reduction op failed",
         [MPIDO_NO_TOPOLOGY] = "the communicator has no topology",
         [MPIDO_BAD_SETTING] = "a setting is invalid",
+        [MPIDO_ARGUMENTS_DIFFER] = "ranks disagree",
+        [MPIDO_TIMED_OUT] = "timed out",
     };
     return texts[status];
 }

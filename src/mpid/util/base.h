@@ -18,6 +18,8 @@ typedef enum {
     MPIDO_OP_FAILED,
     MPIDO_NO_TOPOLOGY,
     MPIDO_BAD_SETTING,
+    MPIDO_ARGUMENTS_DIFFER,
+    MPIDO_TIMED_OUT,
 } MPIDO_Status;
 
 const char *MPIDO_Status_text(MPIDO_Status status);

@@ -7,7 +7,7 @@
 static void pass_over(MPIDO_Candidate *candidate, const MPIDO_Call *call, const char *reason,
                       const char **misfit)
 {
-    const bool forced = candidate->origin == MPIDO_BY_FORCE;
+    const bool forced = candidate->origin == MPIDO_BY_FORCE && candidate->protocol != &MPIDO_mpir;
     if (forced && MPIDO_settings.fallback == MPIDO_FALLBACK_ERROR)
         *misfit = reason;
     const bool wanted =
@@ -26,7 +26,7 @@ MPIDO_Candidate *MPIDO_Candidate_search(MPIDO_Candidate *candidate, const MPIDO_
             continue;
         const char *reason = candidate->refusal ? candidate->refusal
                                                 : MPIDO_Refusal_of_call(candidate->protocol, call);
-        if (!reason)
+        if (!reason || candidate->origin == MPIDO_BY_DEFAULT)
             return candidate;
         pass_over(candidate, call, reason, misfit);
     }

@@ -14,6 +14,7 @@ static const struct {
     {MPIDO_COMMUTATIVE, MPIDO_FOR_REDUCTIONS, "needs a commutative op"},
     {MPIDO_SMALL_ELEMENTS, MPIDO_FOR_REDUCTIONS, "needs elements of at most 128 bytes"},
     {MPIDO_SEPARATE_BUFFERS, MPIDO_FOR_ALLTOALLS, "does not work in place"},
+    {MPIDO_MAY_DECLINE, 0, "cannot be held back while arguments are compared"},
 };
 
 static const char *first_need(uint32_t unmet)

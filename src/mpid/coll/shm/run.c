@@ -67,6 +67,11 @@ static MPIDO_Poll poll_run(MPIDO_Poller *poller)
     return MPIDO_POLL_DONE;
 }
 
+const MPIDO_Shm_run *MPIDO_Shm_run_of(MPIDO_Poller *poller)
+{
+    return poller->poll == poll_run ? MPIDO_OWNER(poller, MPIDO_Shm_run, poller) : NULL;
+}
+
 static void enlist(MPIDO_Shm_run *run, const MPIDO_Protocol *protocol, const MPIDO_Call *call)
 {
     run->at = (MPIDO_Shm_cursor){0};

@@ -45,6 +45,9 @@ void MPIDO_Shm_start(MPIDO_Shm_run *run, const MPIDO_Protocol *protocol, const M
 MPIDO_Task MPIDO_Shm_nest(MPIDO_Sched *sched, const MPIDO_Protocol *protocol,
                           const MPIDO_Call *call, MPIDO_Task after);
 
+/* NULL if the poller is not a run's. */
+const MPIDO_Shm_run *MPIDO_Shm_run_of(MPIDO_Poller *poller);
+
 /* Sets `piece` and `rounds` for blocks of `bytes`, of which a post has room for `room`. */
 void MPIDO_Shm_cut(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit);
 

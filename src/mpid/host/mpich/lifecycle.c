@@ -9,6 +9,7 @@
 
 bool MPIDO_mpich_running;
 bool MPIDO_mpich_yields;
+bool MPIDO_mpich_checks; /* then the bindings pass on empty calls too */
 
 static int progress_hook;
 static bool layer_moved;
@@ -64,6 +65,7 @@ int MPIDO_mpich_init(void)
     }
     const int result = MPIR_Progress_hook_register(poll_layer, &progress_hook);
     MPIDO_mpich_running = result == MPI_SUCCESS;
+    MPIDO_mpich_checks = MPIDO_settings.check;
     if (!MPIDO_mpich_running)
         return result;
     MPIR_Progress_hook_activate(progress_hook);

@@ -32,6 +32,9 @@ const MPIDO_Type *MPIDO_mpich_type(MPIDO_Handle handle);
 /* dataloop.c. NULL: no memory. */
 MPIDO_Layout *MPIDO_mpich_layout(const MPIR_Datatype *type);
 
+/* diagnosis.c */
+extern const struct MPIDO_Host_diagnosis MPIDO_mpich_diagnosis;
+
 /* variables.c */
 extern MPIDO_Text MPIDO_mpich_settings_error;
 

@@ -187,5 +187,6 @@ void MPIDO_mpich_offer_services(void)
         .world_bcast = world_bcast,
         .world_allgather = world_allgather,
         .world_sum = world_sum,
+        .diagnosis = &MPIDO_mpich_diagnosis,
     };
 }

@@ -1,0 +1,12 @@
+layer_sources += src/mpid/coll/diagnosis/blocks.c
+layer_sources += src/mpid/coll/diagnosis/blocks.h
+layer_sources += src/mpid/coll/diagnosis/check.c
+layer_sources += src/mpid/coll/diagnosis/check.h
+layer_sources += src/mpid/coll/diagnosis/diagnosis.c
+layer_sources += src/mpid/coll/diagnosis/diagnosis.h
+layer_sources += src/mpid/coll/diagnosis/roll_call.c
+layer_sources += src/mpid/coll/diagnosis/roll_call.h
+layer_sources += src/mpid/coll/diagnosis/signature.c
+layer_sources += src/mpid/coll/diagnosis/signature.h
+layer_sources += src/mpid/coll/diagnosis/watch.c
+layer_sources += src/mpid/coll/diagnosis/watch.h

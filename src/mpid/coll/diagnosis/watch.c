@@ -1,0 +1,133 @@
+/* A poller looks now and then at the oldest unfinished call of each communicator. Time counts from
+ * when it first sees a call there, so neither a long queue nor work that overlaps a call counts. */
+#include "coll/diagnosis/watch.h"
+
+#include <math.h>
+
+#include "coll/diagnosis/roll_call.h"
+#include "coll/pattern/ring.h"
+#include "util/pool.h"
+
+static const double SECONDS_BETWEEN_LOOKS = 0.01;
+
+typedef struct MPIDO_Watch {
+    MPIDO_Request *request;
+    struct MPIDO_Watch *older, *newer;
+    double since; /* 0 until it is seen */
+    double due;   /* when to open a roll call, or to close the one that is open */
+    MPIDO_Roll_call *roll_call;
+} Watch;
+
+static struct {
+    Watch *oldest, *newest;
+    MPIDO_Poller poller;
+    bool polled;
+    double last_look;
+} watcher;
+
+static double timeout(void)
+{
+    return (double)MPIDO_settings.timeout_ms / 1000;
+}
+
+static double seconds_for_answers(void)
+{
+    return fmin(fmax(timeout() / 4, 0.25), 5);
+}
+
+/* Lower ranks go first, so that few call the roll at once. Each report doubles the wait. */
+static void postpone(Watch *watch, double now, int rank)
+{
+    watch->due =
+        now + fmax(timeout(), now - watch->since) + log2(1.0 + rank) * seconds_for_answers() / 4;
+    MPIDO_Roll_call_close(watch->roll_call);
+    watch->roll_call = NULL;
+}
+
+static void report(const Watch *watch, double now)
+{
+    const MPIDO_Request *request = watch->request;
+    MPIDO_Text text = {0};
+    MPIDO_Name_call(request, &text);
+    MPIDO_Text_add(&text, " (%s) has waited %.1f s ",
+                   request->candidate ? request->candidate->protocol->name : "comparing arguments",
+                   now - watch->since);
+    MPIDO_Roll_call_describe(watch->roll_call, &text);
+    MPIDO_Say("%s", text.chars);
+    if (MPIDO_settings.timeout_is_fatal && MPIDO_host.diagnosis)
+        MPIDO_host.diagnosis->fail_job(request->call.team->host, MPIDO_TIMED_OUT, text.chars);
+}
+
+static void look_at(Watch *watch, double now)
+{
+    const int rank = watch->request->call.rank;
+    if (watch->since == 0) {
+        watch->since = now;
+        postpone(watch, now, rank);
+        return;
+    }
+    const int caller = MPIDO_Roll_call_serve(watch->request, watch->roll_call);
+    if (caller != MPIDO_NOBODY && (!watch->roll_call || caller < rank)) {
+        postpone(watch, now + 2 * seconds_for_answers(), rank);
+    } else if (now >= watch->due && watch->roll_call) {
+        report(watch, now);
+        postpone(watch, now, 0);
+    } else if (now >= watch->due) {
+        watch->roll_call = MPIDO_Roll_call_open(watch->request);
+        watch->due = now + seconds_for_answers();
+    }
+}
+
+static MPIDO_Poll poll_watches(MPIDO_Poller *poller)
+{
+    (void)poller;
+    if (!watcher.oldest) {
+        watcher.polled = false;
+        return MPIDO_POLL_DONE;
+    }
+    const double now = MPIDO_Seconds();
+    if (now - watcher.last_look < SECONDS_BETWEEN_LOOKS)
+        return MPIDO_POLL_IDLE;
+    watcher.last_look = now;
+    for (Watch *watch = watcher.oldest; watch; watch = watch->newer) {
+        MPIDO_Comm *comm = watch->request->comm;
+        if (comm->last_look != now)
+            look_at(watch, now);
+        comm->last_look = now;
+    }
+    return MPIDO_POLL_IDLE;
+}
+
+/* Without memory, the call goes unwatched. */
+void MPIDO_Watch_add(MPIDO_Request *request)
+{
+    Watch *watch = request->watch = MPIDO_Pool_take(sizeof *watch);
+    if (!watch)
+        return;
+    *watch = (Watch){.request = request, .older = watcher.newest};
+    *(watcher.newest ? &watcher.newest->newer : &watcher.oldest) = watch;
+    watcher.newest = watch;
+    if (!watcher.polled) {
+        watcher.polled = true;
+        watcher.poller.poll = poll_watches;
+        MPIDO_Progress_add(&watcher.poller);
+    }
+}
+
+void MPIDO_Watch_remove(MPIDO_Request *request)
+{
+    Watch *watch = request->watch;
+    *(watch->older ? &watch->older->newer : &watcher.oldest) = watch->newer;
+    *(watch->newer ? &watch->newer->older : &watcher.newest) = watch->older;
+    MPIDO_Roll_call_close(watch->roll_call);
+    MPIDO_Pool_give(watch);
+    request->watch = NULL;
+}
+
+void MPIDO_Watch_finalize(void)
+{
+    while (watcher.oldest)
+        MPIDO_Watch_remove(watcher.oldest->request);
+    watcher.polled = false;
+    MPIDO_Roll_call_finalize();
+}

@@ -1,0 +1,26 @@
+/* What the layer asks of an MPI library only to explain a program's mistakes. */
+#ifndef MPIDO_HOST_DIAGNOSIS_H
+#define MPIDO_HOST_DIAGNOSIS_H
+
+#include "host/host.h"
+#include "util/text.h"
+
+typedef struct MPIDO_Host_diagnosis {
+    MPIDO_Handle packed; /* MPI_PACKED */
+
+    /* A type is a list of parts, each `count` elements of another type. False past the last. A
+     * basic type has none, and the same handle in every process. */
+    bool (*type_part)(MPIDO_Handle type, int64_t index, MPIDO_Handle *part, int64_t *count);
+
+    /* Each gives "" if there is no name. */
+    const char *(*type_name)(MPIDO_Handle type);
+    const char *(*comm_name)(MPIDO_Host_comm *comm);
+
+    /* Who has sent a message that is yet to be received; negative if nobody has. */
+    int (*sender)(MPIDO_Host_comm *comm, int tag);
+
+    /* Raises an error as under MPI_ERRORS_ARE_FATAL. */
+    void (*fail_job)(MPIDO_Host_comm *comm, MPIDO_Status status, const char *detail);
+} MPIDO_Host_diagnosis;
+
+#endif

@@ -1,0 +1,48 @@
+/* Calls that get stuck, for MPIR_CVAR_MPIDO_TIMEOUT. Rank 2 stays away until the file that
+ * MPIDO_TEST_RELEASE names exists. */
+#include "harness/harness.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static void run_without_rank_2(Case c)
+{
+    const char *release = getenv("MPIDO_TEST_RELEASE");
+    case_run(c);
+    while (world_rank == 2 && release && access(release, F_OK) != 0)
+        usleep(20 * 1000);
+    case_run(c);
+    case_run(c);
+}
+
+static void allreduce(void)
+{
+    run_without_rank_2((Case){ALLREDUCE, BLOCKING, MPI_COMM_WORLD, .bytes = 8});
+}
+
+/* Most ranks leave it, and only the way from rank 2 to the root is stuck. */
+static void ireduce(void)
+{
+    MPI_Comm comm = comm_create(PERMUTED);
+    MPI_Comm_set_name(comm, "ocean");
+    run_without_rank_2((Case){REDUCE, NONBLOCKING, comm, .bytes = 8});
+    MPI_Comm_free(&comm);
+}
+
+/* Never ends. */
+static void deadlock(void)
+{
+    int value = 0;
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank == 0)
+        MPI_Bcast(&value, 1, MPI_INT, 1, MPI_COMM_WORLD);
+    else
+        MPI_Gather(MPI_IN_PLACE, 0, MPI_INT, (int[2]){0}, 1, MPI_INT, 1, MPI_COMM_WORLD);
+}
+
+int main(int argc, char **argv)
+{
+    static const Scenario scenarios[] = {SCENARIO(allreduce), SCENARIO(ireduce),
+                                         SCENARIO(deadlock)};
+    return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
+}

@@ -8,6 +8,7 @@ mpi_tests = \
     test/mpi/datatypes.test \
     test/mpi/diagnosis.test \
     test/mpi/reductions.test \
+    test/mpi/reproducible.test \
     test/mpi/requests.test \
     test/mpi/progress.test \
     test/mpi/offload.test \
@@ -117,6 +118,11 @@ check_PROGRAMS += test/mpi/reductions
 test_mpi_reductions_SOURCES = test/mpi/reductions.c
 test_mpi_reductions_CPPFLAGS = $(harness_cppflags)
 test_mpi_reductions_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/reproducible
+test_mpi_reproducible_SOURCES = test/mpi/reproducible.c
+test_mpi_reproducible_CPPFLAGS = $(harness_cppflags)
+test_mpi_reproducible_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/requests
 test_mpi_requests_SOURCES = test/mpi/requests.c

@@ -38,14 +38,15 @@ typedef enum {
     MPIDO_SEPARATE_BUFFERS = 1 << 2, /* anything but an alltoall(v, w) in place */
     MPIDO_ONE_NODE = 1 << 3,
     MPIDO_SHARED_MEMORY = 1 << 4,
-    MPIDO_SINGLE_COPY = 1 << 5, /* cross-memory attach is permitted */
-    MPIDO_OFFLOAD = 1 << 8,     /* every rank is to try the fabric */
-    MPIDO_MAY_DECLINE = 1 << 12,
+    MPIDO_SINGLE_COPY = 1 << 5,  /* cross-memory attach is permitted */
+    MPIDO_OFFLOAD = 1 << 8,      /* every rank is to try the fabric */
+    MPIDO_MAY_DECLINE = 1 << 12, /* stock may run the call */
+    MPIDO_ANY_ORDER = 1 << 13,   /* the result need not be reproducible, or always is */
 } MPIDO_Trait;
 
 enum {
-    MPIDO_CALL_TRAITS =
-        MPIDO_COMMUTATIVE | MPIDO_SMALL_ELEMENTS | MPIDO_SEPARATE_BUFFERS | MPIDO_MAY_DECLINE,
+    MPIDO_CALL_TRAITS = MPIDO_COMMUTATIVE | MPIDO_SMALL_ELEMENTS | MPIDO_SEPARATE_BUFFERS |
+                        MPIDO_MAY_DECLINE | MPIDO_ANY_ORDER,
     MPIDO_SMALL_ELEMENT_BYTES = 128,
 };
 

@@ -1,6 +1,7 @@
 #include "coll/describe.h"
 
 #include "coll/job.h"
+#include "coll/settings.h"
 #include "util/pool.h"
 
 static const MPIDO_Type *type_of(MPIDO_Request *request, MPIDO_Handle handle)
@@ -87,6 +88,12 @@ void MPIDO_Describe_reduction(MPIDO_Request *request, MPIDO_Handle type, MPIDO_H
         call->traits &= ~(uint32_t)MPIDO_SMALL_ELEMENTS;
     if (reduction->op == MPIDO_OP_USER && !MPIDO_host.commutes(op))
         call->traits &= ~(uint32_t)MPIDO_COMMUTATIVE;
+    /* Arithmetic on integers is exact in any order. */
+    if (MPIDO_settings.reproducible &&
+        (!reduction->kernel || reduction->type->element > MPIDO_UINT64)) {
+        call->traits &= ~(uint32_t)MPIDO_ANY_ORDER;
+        reduction->fixed_order = true;
+    }
 }
 
 void MPIDO_Describe_vectors(MPIDO_Request *request, const void *send, void *recv, int64_t count,

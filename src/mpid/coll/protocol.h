@@ -34,7 +34,10 @@ struct MPIDO_Shm_run;
 typedef struct MPIDO_Protocol {
     const char *name, *summary;
     uint32_t collectives;
-    uint32_t needs;    /* MPIDO_Trait */
+    uint32_t needs; /* MPIDO_Trait */
+    /* The collectives in which it follows the fixed order of kernel/reduction.h or, in a scan,
+     * takes one operand at a time from the left. In all others it needs MPIDO_ANY_ORDER. */
+    uint32_t reproducible;
     int64_t max_bytes; /* 0: no limit */
     bool serves_intercommunicators;
     MPIDO_Cut cut;
@@ -52,6 +55,13 @@ typedef struct MPIDO_Protocol {
 
     MPIDO_Cost (*cost)(const MPIDO_Call *call);
 } MPIDO_Protocol;
+
+static inline uint32_t MPIDO_Protocol_needs(const MPIDO_Protocol *protocol,
+                                            MPIDO_Collective collective)
+{
+    return protocol->needs |
+           (MPIDO_Collective_in(collective, protocol->reproducible) ? 0 : MPIDO_ANY_ORDER);
+}
 
 /* Stands for stock: a call that is declined. */
 extern const MPIDO_Protocol MPIDO_mpir;

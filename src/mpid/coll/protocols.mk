@@ -38,6 +38,7 @@ layer_sources += src/mpid/coll/pattern/tree.c
 layer_sources += src/mpid/coll/pattern/tree.h
 layer_sources += src/mpid/coll/reduce/binary_tree.c
 layer_sources += src/mpid/coll/reduce/chain.c
+layer_sources += src/mpid/coll/reduce/fixed_tree.c
 layer_sources += src/mpid/coll/reduce/inorder_tree.c
 layer_sources += src/mpid/coll/reduce/knomial.c
 layer_sources += src/mpid/coll/reduce/reduce_scatter_gather.c

@@ -35,6 +35,8 @@ const MPIDO_Variable MPIDO_variables[] = {
      .summary = "0 turns cross-memory attach off."},
     {PREFIX "MPIDO_SHARED_ALLOC_MEM", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.shared_alloc_mem, "1",
      .summary = "0 keeps buffers from MPI_Alloc_mem in private memory."},
+    {PREFIX "MPIDO_REPRODUCIBLE", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.reproducible, "0",
+     .summary = "1 makes the bits of a reduction depend only on its operands and their number."},
     {PREFIX "MPIDO_CHECK", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.check, "0",
      .summary = "1 has the ranks compare their arguments before each collective."},
     {PREFIX "MPIDO_TIMEOUT", MPIDO_VARIABLE_SECONDS, &MPIDO_settings.timeout_ms, "0",

@@ -12,7 +12,7 @@ typedef struct {
     bool enabled, verbose, single_copy, shared_alloc_mem;
     bool async_progress;
     char offload_provider[MPIDO_LONGEST_PATH], offload_strict[MPIDO_LONGEST_PATH];
-    bool check, timeout_is_fatal;
+    bool reproducible, check, timeout_is_fatal;
     int64_t shm_limit, timeout_ms;
     char report[MPIDO_LONGEST_PATH];
     MPIDO_Choice forced[MPIDO_COLLECTIVES];

@@ -3,6 +3,7 @@ layer_sources += src/mpid/kernel/avx512.c
 layer_sources += src/mpid/kernel/baseline.c
 layer_sources += src/mpid/kernel/data.c
 layer_sources += src/mpid/kernel/data.h
+layer_sources += src/mpid/kernel/fixed_order.c
 layer_sources += src/mpid/kernel/kernel.c
 layer_sources += src/mpid/kernel/kernel.h
 layer_sources += src/mpid/kernel/layout.c

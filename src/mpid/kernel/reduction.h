@@ -10,11 +10,18 @@ typedef struct {
     MPIDO_Kernel *kernel; /* NULL: the host applies the op */
     const MPIDO_Type *type;
     MPIDO_Op op;
+    bool fixed_order; /* see MPIDO_Reduce_in_fixed_order */
     MPIDO_Handle host_type, host_op;
 } MPIDO_Reduction;
 
 MPIDO_Status MPIDO_Reduce_by_host(const MPIDO_Reduction *reduction, void *out,
                                   const void *const in[], int inputs, int64_t bytes);
+
+/* The one grouping of p operands that reproducible protocols follow, whichever ranks compute its
+ * parts. The first operands are combined in pairs, as many as leave a power of two, and then
+ * neighbours are, level by level:     ((0 1) (2 3)) (4 5)     for 6. */
+MPIDO_Status MPIDO_Reduce_in_fixed_order(const MPIDO_Reduction *reduction, void *out,
+                                         const void *const in[], int inputs, int64_t bytes);
 
 /* out = in[0] op in[1] op ..., for one input or more. `out` may be any one of them. */
 static inline MPIDO_Status MPIDO_Reduce_packed(const MPIDO_Reduction *reduction, void *out,
@@ -22,6 +29,8 @@ static inline MPIDO_Status MPIDO_Reduce_packed(const MPIDO_Reduction *reduction,
 {
     if (inputs == 1)
         return MPIDO_Data_copy(MPIDO_Data_at(out, bytes), MPIDO_Data_at(in[0], bytes));
+    if (inputs > 2 && reduction->fixed_order)
+        return MPIDO_Reduce_in_fixed_order(reduction, out, in, inputs, bytes);
     if (!reduction->kernel)
         return MPIDO_Reduce_by_host(reduction, out, in, inputs, bytes);
     reduction->kernel(out, in, inputs, bytes);

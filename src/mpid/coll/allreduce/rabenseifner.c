@@ -1,12 +1,13 @@
 /* Rabenseifner's algorithm: reduce-scatter by recursive halving, then allgather by recursive
  * doubling. Takes 2 log2(p) steps; a rank sends less than 2n bytes, and n more if it has a guest.
+ * The longest messages go between the nearest ranks.
  */
 #include "coll/parts/butterfly.h"
 #include "coll/protocol.h"
 
 static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
 {
-    const MPIDO_Exchange exchange = MPIDO_Exchange_from(0, call->rank, call->size, 2);
+    const MPIDO_Exchange exchange = MPIDO_Exchange_mirrored(call->rank, call->size);
     const MPIDO_Row shares = MPIDO_Row_of_shares(call->recv.data, call->unit, exchange.seats);
     const MPIDO_Task reduced = MPIDO_Recursive_halving(sched, &exchange, &shares, call->recv.data,
                                                        MPIDO_Value_given(call->send.data));
@@ -26,7 +27,7 @@ const MPIDO_Protocol MPIDO_allreduce_rabenseifner = {
     .name = "rabenseifner",
     .summary = "recursive halving, then doubling; for medium and long vectors",
     .collectives = MPIDO_FOR(ALLREDUCE),
-    .needs = MPIDO_COMMUTATIVE,
+    .reproducible = MPIDO_FOR(ALLREDUCE),
     .cut = MPIDO_CUT_BY_SEGMENT,
     .defaults = {.window = 2, .segment = MPIDO_MIB},
     .build = build,

@@ -67,9 +67,14 @@ static void build_for_guest(MPIDO_Sched *sched, const MPIDO_Call *call, int host
     MPIDO_Sched_recv(sched, host, call->recv.data, sent);
 }
 
+static int radix_of(const MPIDO_Call *call)
+{
+    return call->reduction.fixed_order ? 2 : call->tuning.radix;
+}
+
 static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
 {
-    const int radix = (int)MPIDO_Min(call->tuning.radix, MPIDO_Max(call->size, 2));
+    const int radix = (int)MPIDO_Min(radix_of(call), MPIDO_Max(call->size, 2));
     const MPIDO_Exchange exchange = MPIDO_Exchange_from(0, call->rank, call->size, radix);
     if (exchange.role == MPIDO_GUEST) {
         build_for_guest(sched, call, exchange.partner);
@@ -100,7 +105,7 @@ static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
 
 static MPIDO_Cost cost(const MPIDO_Call *call)
 {
-    const int radix = call->tuning.radix;
+    const int radix = radix_of(call);
     const MPIDO_Exchange exchange = MPIDO_Exchange_from(0, call->rank, call->size, radix);
     const int64_t guests = exchange.pairs > 0;
     const int64_t waves =
@@ -113,6 +118,7 @@ const MPIDO_Protocol MPIDO_allreduce_recursive_exchange = {
     .name = "recursive_exchange",
     .summary = "fewest steps, in rank order; for short vectors",
     .collectives = MPIDO_FOR(ALLREDUCE),
+    .reproducible = MPIDO_FOR(ALLREDUCE),
     .cut = MPIDO_CUT_BY_SEGMENT,
     .defaults = {.radix = 2, .window = 2, .segment = 256 * MPIDO_KIB},
     .build = build,

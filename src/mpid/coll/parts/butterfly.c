@@ -45,7 +45,7 @@ MPIDO_Task MPIDO_Recursive_halving(MPIDO_Sched *sched, const MPIDO_Exchange *exc
         MPIDO_Inbox_lend(&inbox, work, kept.data);
         const MPIDO_Value arrived = MPIDO_Inbox_recv(&inbox, peer, keep);
         sent = MPIDO_Sched_join(sched, sent, MPIDO_Value_send(sched, peer, given));
-        partial = MPIDO_Inbox_reduce(&inbox, work, kept, arrived);
+        partial = MPIDO_Inbox_reduce(&inbox, work, upper ? arrived : kept, upper ? kept : arrived);
     }
     return MPIDO_Sched_join(sched, sent, MPIDO_Value_store(sched, work, partial));
 }

@@ -10,9 +10,10 @@
 MPIDO_Run MPIDO_Seat_blocks(const MPIDO_Exchange *exchange, const MPIDO_Row *row, int first,
                             int count);
 
-/* A reduce-scatter, for ops that commute. `input` and `work` hold the row's blocks end to end, and
- * may be the same. This seat's blocks of `work` end up reduced; a guest only hands in its input.
- * Returns the task after which neither buffer is in use. */
+/* A reduce-scatter. It follows the fixed order if the exchange is mirrored, which takes a block for
+ * each seat; otherwise the op must commute. `input` and `work` hold the row's blocks end to end,
+ * and may be the same. This seat's blocks of `work` end up reduced; a guest only hands in its
+ * input. Returns the task after which neither buffer is in use. */
 MPIDO_Task MPIDO_Recursive_halving(MPIDO_Sched *sched, const MPIDO_Exchange *exchange,
                                    const MPIDO_Row *row, MPIDO_Data work, MPIDO_Value input);
 

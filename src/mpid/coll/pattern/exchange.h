@@ -20,6 +20,7 @@ typedef struct {
     int seat;
     MPIDO_Role role;
     int partner; /* the other rank of a pair */
+    bool mirrored;
 } MPIDO_Exchange;
 
 /* The digits that it takes to number `size` ranks. */
@@ -53,7 +54,8 @@ static inline MPIDO_Exchange MPIDO_Exchange_from(int root, int rank, int size, i
         power *= radix;
     const int pairs = size % power;
     const int place = MPIDO_Wrap(rank - root, size);
-    MPIDO_Exchange exchange = {size, root, size - pairs, pairs, place - pairs, MPIDO_ALONE, rank};
+    MPIDO_Exchange exchange = {size,          root,        size - pairs, pairs,
+                               place - pairs, MPIDO_ALONE, rank,         false};
     if (place < 2 * pairs) {
         exchange.seat = place / 2;
         exchange.role = place % 2 ? MPIDO_GUEST : MPIDO_HOST;
@@ -68,8 +70,29 @@ static inline int MPIDO_Exchange_place(const MPIDO_Exchange *exchange, int seat)
     return seat + (int)MPIDO_Min(seat, exchange->pairs);
 }
 
+/* The seat whose number has the same bits backwards. */
+static inline int MPIDO_Mirror_seat(int seat, int seats)
+{
+    int mirror = 0;
+    for (int bit = 1; bit < seats; bit *= 2)
+        mirror = 2 * mirror + ((seat & bit) != 0);
+    return mirror;
+}
+
+/* An exchange of radix 2 with its seats numbered so. Seats that are furthest apart are then the
+ * nearest ranks, and what starts with those keeps rank order. */
+static inline MPIDO_Exchange MPIDO_Exchange_mirrored(int rank, int size)
+{
+    MPIDO_Exchange exchange = MPIDO_Exchange_from(0, rank, size, 2);
+    exchange.seat = MPIDO_Mirror_seat(exchange.seat, exchange.seats);
+    exchange.mirrored = true;
+    return exchange;
+}
+
 static inline int MPIDO_Exchange_rank(const MPIDO_Exchange *exchange, int seat)
 {
+    if (exchange->mirrored)
+        seat = MPIDO_Mirror_seat(seat, exchange->seats);
     return MPIDO_Wrap((int64_t)MPIDO_Exchange_place(exchange, seat) + exchange->root,
                       exchange->size);
 }

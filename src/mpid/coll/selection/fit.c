@@ -14,6 +14,7 @@ static const struct {
     {MPIDO_COMMUTATIVE, MPIDO_FOR_REDUCTIONS, "needs a commutative op"},
     {MPIDO_SMALL_ELEMENTS, MPIDO_FOR_REDUCTIONS, "needs elements of at most 128 bytes"},
     {MPIDO_SEPARATE_BUFFERS, MPIDO_FOR_ALLTOALLS, "does not work in place"},
+    {MPIDO_ANY_ORDER, 0, "is not reproducible"},
     {MPIDO_MAY_DECLINE, 0, "cannot be held back while arguments are compared"},
 };
 
@@ -39,7 +40,8 @@ const char *MPIDO_Refusal_of_shape(const MPIDO_Protocol *protocol, MPIDO_Collect
 
 const char *MPIDO_Refusal_of_call(const MPIDO_Protocol *protocol, const MPIDO_Call *call)
 {
-    const uint32_t unmet = protocol->needs & MPIDO_CALL_TRAITS & ~call->traits;
+    const uint32_t unmet =
+        MPIDO_Protocol_needs(protocol, call->collective) & MPIDO_CALL_TRAITS & ~call->traits;
     if (unmet)
         return first_need(unmet);
     if (protocol->max_bytes && call->span > protocol->max_bytes)
@@ -54,6 +56,8 @@ void MPIDO_Describe_limits(const MPIDO_Protocol *protocol, MPIDO_Collective coll
         if ((protocol->needs & NEEDS[i].trait) &&
             MPIDO_Collective_in(collective, NEEDS[i].concerns))
             MPIDO_Text_add(text, "; %s", NEEDS[i].need);
+    if (MPIDO_Collective_in(collective, protocol->reproducible))
+        MPIDO_Text_add(text, "; reproducible");
     if (protocol->max_bytes && !MPIDO_Collective_in(collective, MPIDO_FOR_UNSIZED))
         MPIDO_Text_add(text, "; up to %s bytes", MPIDO_Size_format(protocol->max_bytes).text);
 }

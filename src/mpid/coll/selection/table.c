@@ -60,7 +60,9 @@ static void append(Listing *listing, const MPIDO_Choice *choice, MPIDO_Origin or
                              (rule && MPIDO_Rule_is_for_some_reductions(rule));
     longer->candidates[listing->length++] = (MPIDO_Candidate){
         .protocol = protocol,
-        .needs = conditional ? no_call_has : protocol->needs & MPIDO_CALL_TRAITS,
+        .needs = conditional
+                     ? no_call_has
+                     : MPIDO_Protocol_needs(protocol, listing->collective) & MPIDO_CALL_TRAITS,
         .tuning = MPIDO_Protocol_tuning(protocol, choice->tuning),
         .origin = origin,
         .rule = rule,

@@ -47,6 +47,7 @@ const MPIDO_Protocol MPIDO_shm_chain = {
     .summary = "a pipeline from rank to rank; for long vectors",
     .collectives = MPIDO_FOR_SCANS,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
+    .reproducible = MPIDO_FOR_SCANS,
     .defaults = {.segment = 32 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
     .step = step_chain,

@@ -232,6 +232,7 @@ const MPIDO_Protocol MPIDO_shm_direct = {
     .summary = "single copy, shared evenly among the ranks; for long contiguous data",
     .collectives = DIRECT,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SINGLE_COPY | MPIDO_SMALL_ELEMENTS,
+    .reproducible = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE),
     .defaults = {.segment = 256 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
     .step = step_direct,

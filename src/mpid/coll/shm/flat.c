@@ -65,6 +65,7 @@ const MPIDO_Protocol MPIDO_shm_flat = {
     .summary = "one hop: each rank reads every vector that it needs; for few ranks or few bytes",
     .collectives = MPIDO_FOR(BARRIER) | MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_SCANS,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
+    .reproducible = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE),
     .defaults = {.segment = 32 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
     .step = step_flat,

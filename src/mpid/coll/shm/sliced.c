@@ -157,6 +157,7 @@ const MPIDO_Protocol MPIDO_shm_sliced = {
     .summary = "a pipeline in which every rank reduces its own slice; for long vectors",
     .collectives = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_REDUCE_SCATTERS,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
+    .reproducible = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_REDUCE_SCATTERS,
     .defaults = {.segment = 32 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
     .step = step_sliced,

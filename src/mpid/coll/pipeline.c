@@ -56,6 +56,9 @@ static void prepare(Lane *lane, const MPIDO_Pipeline_work *work, const MPIDO_Cal
     lane->identity = work->identity;
     lane->call = *segment;
     MPIDO_Sched_begin(&lane->sched, segment->team, &lane->call.reduction);
+    /* Elsewhere MPICH lets a receiver have more room than it needs, and programs rely on that. */
+    lane->sched.exact =
+        MPIDO_Collective_in(segment->collective, MPIDO_FOR(BCAST) | MPIDO_FOR_REDUCTIONS);
     work->protocol->build(&lane->sched, &lane->call);
 }
 

@@ -14,7 +14,9 @@ static void post_next(MPIDO_Transfer *transfer)
     const int slot = (int)(transfer->posted % MPIDO_FRAGMENTS_IN_FLIGHT);
     MPIDO_Data fragment = fragment_of(transfer, transfer->posted++);
     void **packed = &transfer->slots[slot].packed;
-    if (fragment.layout) {
+    if (to->sending && to->spoiled) {
+        fragment = (MPIDO_Data){0};
+    } else if (fragment.layout) {
         if (!*packed)
             *packed = MPIDO_Pool_take(fragment_of(transfer, 0).bytes);
         if (*packed && to->sending)
@@ -48,6 +50,12 @@ static bool finish_oldest(MPIDO_Transfer *transfer)
         MPIDO_Data_unpack(MPIDO_Data_slice(fragment_of(transfer, transfer->finished), 0, received),
                           packed);
     MPIDO_Status_merge(&transfer->status, status);
+    if (!transfer->envelope.sending && received < fragment_of(transfer, transfer->finished).bytes) {
+        if (received == 0)
+            MPIDO_Status_merge(&transfer->status, MPIDO_PEER_FAILED);
+        else if (transfer->envelope.exact)
+            MPIDO_Status_merge(&transfer->status, MPIDO_SIZE_MISMATCH);
+    }
     transfer->finished++;
     return true;
 }

@@ -13,6 +13,8 @@ typedef struct {
     int peer, tag;
     bool sending;
     MPIDO_Data data;
+    bool spoiled; /* a sender has failed; its fragments go empty, which fails the receiver too */
+    bool exact;   /* for a receiver, less than it has room for is an error */
 } MPIDO_Envelope;
 
 typedef struct {

@@ -20,6 +20,7 @@ const char *MPIDO_Status_text(MPIDO_Status status)
         [MPIDO_BAD_SETTING] = "a setting is invalid",
         [MPIDO_ARGUMENTS_DIFFER] = "ranks disagree",
         [MPIDO_TIMED_OUT] = "timed out",
+        [MPIDO_PEER_FAILED] = "the call failed on another rank",
     };
     return texts[status];
 }

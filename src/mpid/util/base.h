@@ -20,6 +20,7 @@ typedef enum {
     MPIDO_BAD_SETTING,
     MPIDO_ARGUMENTS_DIFFER,
     MPIDO_TIMED_OUT,
+    MPIDO_PEER_FAILED,
 } MPIDO_Status;
 
 const char *MPIDO_Status_text(MPIDO_Status status);

@@ -76,7 +76,8 @@ static bool post(MPIDO_Host_comm *comm, int peer, const Note *note)
         return false;
     letter->note = note ? *note : (Note){0};
     const MPIDO_Envelope envelope = {comm, peer, MPIDO_Diagnosis_tag(MPIDO_ROLL_CALL_TAG),
-                                     note != NULL, MPIDO_Data_at(&letter->note, sizeof *note)};
+                                     note != NULL,
+                                     .data = MPIDO_Data_at(&letter->note, sizeof *note)};
     MPIDO_Completion_expect(&letter->delivered, 1, settle);
     MPIDO_Transfer_start(&letter->transfer, &envelope, &letter->delivered);
     return true;

@@ -25,7 +25,7 @@ static bool pass_piece(MPIDO_Shm_run *run, const MPIDO_Call *call)
                                              outgoing ? MPIDO_Data_at(outgoing, own.bytes) : result,
                                              operands, first ? 1 : 2, own, first ? 0 : 1));
     if (outgoing)
-        MPIDO_Channel_post(channel, round, call->rank + 1, own.bytes, 0);
+        MPIDO_Channel_post(channel, round, call->rank + 1, MPIDO_Shm_vouch(run, own.bytes), 0);
     const char *kept = inclusive ? outgoing : below;
     if (kept)
         MPIDO_Data_unpack(result, kept);

@@ -67,6 +67,12 @@ static inline bool MPIDO_Shm_post(MPIDO_Shm_run *run, int64_t post, int reader, 
     return true;
 }
 
+/* The length to post for a result. After a failure it is none, which fails the readers too. */
+static inline int64_t MPIDO_Shm_vouch(const MPIDO_Shm_run *run, int64_t bytes)
+{
+    return run->status == MPIDO_OK ? bytes : -1;
+}
+
 /* The payload of a post that should hold `bytes`, or NULL until it is there. If it does not, the
  * call fails, and what is returned is still safe to read. */
 static inline const char *MPIDO_Shm_expect(MPIDO_Shm_run *run, int peer, int64_t post,
@@ -75,7 +81,9 @@ static inline const char *MPIDO_Shm_expect(MPIDO_Shm_run *run, int peer, int64_t
     const MPIDO_Post found = MPIDO_Channel_peek(run->channel, peer, post);
     if (!found.payload || found.bytes == bytes)
         return found.payload;
-    MPIDO_Status_merge(&run->status, found.bytes > bytes ? MPIDO_TRUNCATED : MPIDO_SIZE_MISMATCH);
+    MPIDO_Status_merge(&run->status, found.bytes < 0       ? MPIDO_PEER_FAILED
+                                     : found.bytes > bytes ? MPIDO_TRUNCATED
+                                                           : MPIDO_SIZE_MISMATCH);
     return MPIDO_Channel_payload(run->channel, peer, 0, bytes);
 }
 

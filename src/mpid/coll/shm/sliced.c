@@ -105,7 +105,8 @@ static bool reduce_inputs(MPIDO_Shm_run *run, const MPIDO_Call *call, int64_t ro
     MPIDO_Channel_release(channel, inputs_post(run, round));
     if (shared) {
         MPIDO_Channel_post(channel, result_post(run, round),
-                           wants_results(call) ? MPIDO_EVERYONE : call->root, own.bytes, 0);
+                           wants_results(call) ? MPIDO_EVERYONE : call->root,
+                           MPIDO_Shm_vouch(run, own.bytes), 0);
         if (wants_results(call))
             MPIDO_Data_unpack(kept, shared);
     }

@@ -52,7 +52,7 @@ static bool post_subtree(MPIDO_Shm_run *run, const MPIDO_Call *call)
                                                  channel->operands, 1 + run->at.turn,
                                                  call->send.data, 0));
     MPIDO_Channel_post(channel, post, call->rank == 0 ? MPIDO_EVERYONE : parent_of(call),
-                       call->span, 0);
+                       MPIDO_Shm_vouch(run, call->span), 0);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 mpi_tests = \
     test/mpi/collectives.test \
+    test/mpi/faults.test \
     test/mpi/forced.test \
     test/mpi/random.test \
     test/mpi/alloc_mem.test \
@@ -13,6 +14,7 @@ mpi_tests = \
     test/mpi/progress.test \
     test/mpi/offload.test \
     test/mpi/resources.test \
+    test/mpi/soak.test \
     test/mpi/variables.test \
     test/mpi/languages.test \
     test/mpi/huge.test \
@@ -69,10 +71,18 @@ test_mpi_communicators_SOURCES = test/mpi/communicators.c
 test_mpi_communicators_CPPFLAGS = $(harness_cppflags)
 test_mpi_communicators_LDADD = $(harness_ldadd)
 
+check_PROGRAMS += test/mpi/confine
+test_mpi_confine_SOURCES = test/mpi/confine.c
+
 check_PROGRAMS += test/mpi/datatypes
 test_mpi_datatypes_SOURCES = test/mpi/datatypes.c
 test_mpi_datatypes_CPPFLAGS = $(harness_cppflags)
 test_mpi_datatypes_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/faults
+test_mpi_faults_SOURCES = test/mpi/faults.c test/mpi/injector.c test/mpi/injector.h
+test_mpi_faults_CPPFLAGS = $(harness_cppflags)
+test_mpi_faults_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/forced
 test_mpi_forced_SOURCES = test/mpi/forced.c
@@ -134,10 +144,20 @@ test_mpi_sample_SOURCES = test/mpi/sample.c
 test_mpi_sample_CPPFLAGS = $(harness_cppflags)
 test_mpi_sample_LDADD = $(harness_ldadd)
 
+check_PROGRAMS += test/mpi/soak
+test_mpi_soak_SOURCES = test/mpi/soak.c
+test_mpi_soak_CPPFLAGS = $(harness_cppflags)
+test_mpi_soak_LDADD = $(harness_ldadd)
+
 check_PROGRAMS += test/mpi/stuck
 test_mpi_stuck_SOURCES = test/mpi/stuck.c
 test_mpi_stuck_CPPFLAGS = $(harness_cppflags)
 test_mpi_stuck_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/truncation
+test_mpi_truncation_SOURCES = test/mpi/truncation.c
+test_mpi_truncation_CPPFLAGS = $(harness_cppflags)
+test_mpi_truncation_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/threads
 test_mpi_threads_SOURCES = test/mpi/threads.c

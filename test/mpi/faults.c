@@ -1,0 +1,65 @@
+/* Some calls, with one fault injected. A rank that gets no error must get the right result. */
+#include "harness/harness.h"
+#include "injector.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const Case cases[] = {
+    {ALLREDUCE, BLOCKING, .bytes = 8},
+    {ALLREDUCE, BLOCKING, .element = STRUCT_SUM, .bytes = 12 * KiB, .shapes = CHEAP_SHAPES},
+    {SCAN, NONBLOCKING, .element = MATRIX_PRODUCT, .bytes = 40 * KiB},
+    {BCAST, PERSISTENT, .bytes = 600 * KiB},
+    {ALLTOALLW, NONBLOCKING, .bytes = 2 * KiB, .shapes = CHEAP_SHAPES},
+    {GATHER, BLOCKING, .bytes = 100 * KiB},
+    {NEIGHBOR_ALLGATHER, BLOCKING, .bytes = 100},
+};
+
+/* A rank that fails before it can tell its peers leaves them waiting, and has to end the job. */
+static void end_job(int signal_number)
+{
+    static const char line[] = "# peers wait\n";
+    (void)signal_number;
+    _exit(write(STDOUT_FILENO, line, sizeof line - 1) < 0 ? 2 : 3);
+}
+
+static void calls(void)
+{
+    MPI_Comm comm = comm_create(TORUS);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    bool failed = false;
+    for (int i = 0; i < LENGTH(cases) && !failed; i++) {
+        Case c = cases[i];
+        c.comm = comm;
+        c.may_fail = true;
+        Trial *trial = trial_create(c);
+        trial_start(trial);
+        trial_finish(trial);
+        if (trial->error != MPI_SUCCESS) {
+            printf("# error in %s\n", collective_names[c.collective]);
+            signal(SIGALRM, end_job);
+            ualarm(300 * 1000, 0);
+        }
+        failed = job_sum(trial->error != MPI_SUCCESS) > 0;
+        alarm(0);
+        trial_free(trial);
+    }
+    MPI_Comm_free(&comm);
+    expect(job_sum(injector_fired() != NULL) > 0 || !failed, "an error without a fault");
+}
+
+int main(int argc, char **argv)
+{
+    static const Scenario scenarios[] = {SCENARIO(calls)};
+    if (!injector_arm()) {
+        puts("# cannot inject");
+        return 0;
+    }
+    const int failed = job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
+    if (injector_fired())
+        printf("# survived a failed %s\n", injector_fired());
+    if (injector_held())
+        printf("# rank %d: leaked %d blocks\n", world_rank, injector_held());
+    return failed;
+}

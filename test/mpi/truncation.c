@@ -1,0 +1,93 @@
+/* The last rank has room for one element less than it is sent. */
+#include "harness/harness.h"
+
+#include <stdlib.h>
+
+enum { UNTOUCHED = -7 };
+
+static int handled_class;
+
+static void handle(MPI_Comm *comm, int *error, ...)
+{
+    (void)comm;
+    MPI_Error_class(*error, &handled_class);
+}
+
+static void truncate_once(Collective collective, Form form, MPI_Comm comm, int count)
+{
+    const bool is_short = world_rank == world_size - 1;
+    const int room = count - is_short, total = (count + 1) * (world_size + 2);
+    int *out = allocate(total, sizeof *out), *in = allocate(total, sizeof *in);
+    int sent[world_size + 2], rooms[world_size + 2], displs[world_size + 2];
+    for (int i = 0; i < LENGTH(sent); i++) {
+        sent[i] = count;
+        rooms[i] = room;
+        displs[i] = i * (count + 1);
+    }
+    const int root = is_in(collective, GATHERS) ? world_size - 1 : 0;
+    for (int i = 0; i < total; i++)
+        in[i] = collective == BCAST && world_rank == root ? 0 : UNTOUCHED;
+    const Arguments a = {.send = {out, count, MPI_INT, sent, displs, NULL},
+                         .recv = {in, room, MPI_INT, rooms, displs, NULL},
+                         .root = root,
+                         .comm = comm};
+    job_note("%s %s of %d", form_names[form], collective_names[collective], count);
+    handled_class = MPI_SUCCESS;
+    MPI_Request request = MPI_REQUEST_NULL;
+    collective_call(collective, form, &a, &request);
+    if (form == PERSISTENT)
+        MPI_Start(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    if (request != MPI_REQUEST_NULL)
+        MPI_Request_free(&request);
+
+    if (is_short) {
+        expect(handled_class == MPI_ERR_TRUNCATE, "the handler saw the class %d", handled_class);
+        const bool one_block = collective == BCAST || is_in(collective, SCATTERS);
+        int overrun = 0;
+        for (int i = 0; i < total; i++)
+            overrun += (one_block ? i >= room : i % (count + 1) >= room) && in[i] != UNTOUCHED;
+        expect(overrun == 0, "%d elements beyond the buffer were written", overrun);
+    }
+    free(out);
+    free(in);
+}
+
+static void too_long(void)
+{
+    static const Collective tested[] = {BCAST,   SCATTER,   SCATTERV,
+                                        GATHERV, ALLTOALLV, NEIGHBOR_ALLTOALLV};
+    static const int counts[] = {4, 3000, 50000};
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(handle, &handler);
+    MPI_Comm comm = comm_create(LINE);
+    MPI_Comm_set_errhandler(comm, handler);
+    for (int i = 0; i < LENGTH(tested); i++) {
+        for (Form form = 0; form < FORMS; form++)
+            for (int j = 0; j < LENGTH(counts); j++)
+                truncate_once(tested[i], form, comm, counts[j]);
+        case_run((Case){tested[i], BLOCKING, comm, .bytes = KiB});
+    }
+    MPI_Comm_free(&comm);
+    MPI_Errhandler_free(&handler);
+}
+
+/* It must not pass for a result. */
+static void too_short(void)
+{
+    int values[4] = {0};
+    MPI_Comm comm = comm_create(DUPLICATE);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    const int error = MPI_Bcast(values, world_rank == 0 ? 3 : 4, MPI_INT, 0, comm);
+    expect((error == MPI_SUCCESS) == (world_rank == 0), "a short bcast returned %d", error);
+    expect(MPI_Allreduce(MPI_IN_PLACE, values, world_rank == 0 ? 3 : 4, MPI_INT, MPI_SUM, comm) !=
+               MPI_SUCCESS,
+           "an allreduce of unequal vectors succeeded");
+    MPI_Comm_free(&comm);
+}
+
+int main(int argc, char **argv)
+{
+    static const Scenario scenarios[] = {SCENARIO(too_long), SCENARIO(too_short)};
+    return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
+}

@@ -37,6 +37,15 @@ WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
+AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers=LIST],
+        [build mpido's own code and tests with address,undefined (the default list) or thread])])
+AS_IF([test "$enable_sanitizers" = yes], [enable_sanitizers=address,undefined])
+AS_IF([test "${enable_sanitizers:-no}" != no], [
+    CFLAGS="$CFLAGS -fsanitize=$enable_sanitizers -fno-sanitize-recover=all -fno-omit-frame-pointer"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM()], [],
+        [AC_MSG_ERROR([$CC cannot build with -fsanitize=$enable_sanitizers])])])
+
 # ---- Libraries ----
 
 m4_pattern_forbid([^PKG_CHECK_])

@@ -6,7 +6,12 @@
 
 enum { LINE = 64, CLASSES = 64 };
 
+/* AddressSanitizer sees a misuse only of memory that is freed at once, and not rounded up far. */
+#ifdef __SANITIZE_ADDRESS__
+static const int64_t IDLE_LIMIT = 0;
+#else
 static const int64_t IDLE_LIMIT = 16 * MPIDO_MIB;
+#endif
 
 typedef struct Header {
     _Alignas(LINE) struct Header *next;

@@ -16,7 +16,7 @@ static bool layer_moved;
 
 static int poll_layer(int *made_progress)
 {
-    *made_progress = MPIDO_progress.pollers > 0 && MPIDO_Progress_poll();
+    *made_progress = MPIDO_progress.pollers > 0 && !MPIDO_mpich_posting && MPIDO_Progress_poll();
     layer_moved |= *made_progress;
     MPIDO_mpich_application_polled = true;
     return MPI_SUCCESS;

@@ -18,6 +18,10 @@ static inline MPIR_Comm *MPIDO_mpich_comm(MPIDO_Host_comm *comm)
 /* services.c: fills MPIDO_host. */
 void MPIDO_mpich_offer_services(void);
 
+/* While the fabric is busy, posting a message runs MPICH's progress hooks. By host.h the layer is
+ * not entered again there. */
+extern bool MPIDO_mpich_posting;
+
 /* async.c. While the progress thread runs, a call that returns a request starts through it, and
  * tells it of its end if it was still active. */
 extern bool MPIDO_mpich_async;

@@ -3,6 +3,8 @@
 
 #include <sched.h>
 
+bool MPIDO_mpich_posting;
+
 static MPIDO_Status status_of(int mpi_errno, MPIDO_Status failure)
 {
     if (mpi_errno == MPI_SUCCESS)
@@ -15,8 +17,10 @@ static MPIDO_Status send_bytes(MPIDO_Host_comm *comm, int peer, int tag, const v
 {
     MPIR_Errflag_t failed = MPIR_ERR_NONE;
     MPIR_Request *request = NULL;
+    MPIDO_mpich_posting = true;
     const int result =
         MPIC_Isend(data, bytes, MPI_BYTE, peer, tag, MPIDO_mpich_comm(comm), &request, &failed);
+    MPIDO_mpich_posting = false;
     *message = (MPIDO_Host_message *)request;
     return status_of(result, MPIDO_MESSAGE_FAILED);
 }
@@ -25,8 +29,10 @@ static MPIDO_Status recv_bytes(MPIDO_Host_comm *comm, int peer, int tag, void *d
                                MPIDO_Host_message **message)
 {
     MPIR_Request *request = NULL;
+    MPIDO_mpich_posting = true;
     const int result =
         MPIC_Irecv(data, bytes, MPI_BYTE, peer, tag, MPIDO_mpich_comm(comm), &request);
+    MPIDO_mpich_posting = false;
     *message = (MPIDO_Host_message *)request;
     return status_of(result, MPIDO_MESSAGE_FAILED);
 }

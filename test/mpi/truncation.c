@@ -1,4 +1,4 @@
-/* The last rank has room for one element less than it is sent. */
+/* Ranks that disagree on a size, with nothing comparing their arguments. */
 #include "harness/harness.h"
 
 #include <stdlib.h>
@@ -13,6 +13,7 @@ static void handle(MPI_Comm *comm, int *error, ...)
     MPI_Error_class(*error, &handled_class);
 }
 
+/* The last rank has room for one element less than it is sent. */
 static void truncate_once(Collective collective, Form form, MPI_Comm comm, int count)
 {
     const bool is_short = world_rank == world_size - 1;
@@ -86,8 +87,40 @@ static void too_short(void)
     MPI_Comm_free(&comm);
 }
 
+/* The ranks differ in the number of pieces, or in the protocol. Those with more to come must not
+ * wait for ever. */
+static void unequal_vectors(void)
+{
+    static const Collective tested[] = {ALLREDUCE, REDUCE, SCAN, BCAST};
+    static const int counts[][2] = {{100, 3000}, {65536, 98304}, {1 << 18, 1 << 19}};
+    if (ranks_on_node() < world_size) {
+        job_skip("needs one node");
+        return;
+    }
+    int *values = allocate(2 * counts[LENGTH(counts) - 1][1], sizeof *values);
+    MPI_Comm comm = comm_create(DUPLICATE);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    for (int i = 0; i < LENGTH(tested); i++) {
+        for (int j = 0; j < LENGTH(counts); j++) {
+            const int count = counts[j][world_rank > 0];
+            const Arguments a = {.send = {values + count, count, MPI_INT},
+                                 .recv = {values, count, MPI_INT},
+                                 .op = MPI_SUM,
+                                 .comm = comm};
+            job_note("%s of %d", collective_names[tested[i]], count);
+            MPI_Request none;
+            const int error = collective_call(tested[i], BLOCKING, &a, &none);
+            expect(job_sum(error != MPI_SUCCESS) > 0, "no rank saw an error");
+            case_run((Case){tested[i], BLOCKING, comm, .bytes = 100 * KiB});
+        }
+    }
+    MPI_Comm_free(&comm);
+    free(values);
+}
+
 int main(int argc, char **argv)
 {
-    static const Scenario scenarios[] = {SCENARIO(too_long), SCENARIO(too_short)};
+    static const Scenario scenarios[] = {SCENARIO(too_long), SCENARIO(too_short),
+                                         SCENARIO(unequal_vectors)};
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
 }

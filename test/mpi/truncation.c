@@ -87,6 +87,32 @@ static void too_short(void)
     MPI_Comm_free(&comm);
 }
 
+/* MPI forbids it, but MPICH allows it, and many programs give a scatterv their buffer's length. */
+static void room_to_spare(void)
+{
+    enum { ROOM = 1 << 19 };
+    static const int counts[] = {1, 5000, ROOM / 4, ROOM / 4 + 1, ROOM / 2, ROOM - 1};
+    int *out = allocate(ROOM, sizeof *out), *in = allocate(ROOM, sizeof *in);
+    int sent[world_size], displs[world_size];
+    for (int i = 0; i < ROOM; i++)
+        out[i] = i;
+    for (int j = 0; j < LENGTH(counts); j++) {
+        for (int rank = 0; rank < world_size; rank++)
+            sent[rank] = counts[j], displs[rank] = 0;
+        for (int i = 0; i < ROOM; i++)
+            in[i] = UNTOUCHED;
+        job_note("scatterv of %d", counts[j]);
+        MPI_Scatterv(out, sent, displs, MPI_INT, in, ROOM, MPI_INT, 0, MPI_COMM_WORLD);
+        expect_layer(MPI_COMM_WORLD);
+        int wrong = 0;
+        for (int i = 0; i < ROOM; i++)
+            wrong += in[i] != (i < counts[j] ? i : UNTOUCHED);
+        expect(wrong == 0, "%d elements are wrong", wrong);
+    }
+    free(out);
+    free(in);
+}
+
 /* The ranks differ in the number of pieces, or in the protocol. Those with more to come must not
  * wait for ever. */
 static void unequal_vectors(void)
@@ -121,6 +147,6 @@ static void unequal_vectors(void)
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {SCENARIO(too_long), SCENARIO(too_short),
-                                         SCENARIO(unequal_vectors)};
+                                         SCENARIO(room_to_spare), SCENARIO(unequal_vectors)};
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
 }

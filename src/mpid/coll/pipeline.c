@@ -59,6 +59,7 @@ static void prepare(Lane *lane, const MPIDO_Pipeline_work *work, const MPIDO_Cal
     /* Elsewhere MPICH lets a receiver have more room than it needs, and programs rely on that. */
     lane->sched.exact =
         MPIDO_Collective_in(segment->collective, MPIDO_FOR(BCAST) | MPIDO_FOR_REDUCTIONS);
+    lane->sched.open_ended = MPIDO_Collective_in(segment->collective, MPIDO_FOR_UNSIZED);
     work->protocol->build(&lane->sched, &lane->call);
 }
 

@@ -50,7 +50,7 @@ struct MPIDO_Sched {
     int64_t allocated_bytes;
     MPIDO_Host_comm *host;
     const MPIDO_Reduction *reduction;
-    bool exact; /* as in MPIDO_Envelope */
+    bool exact, open_ended; /* as in MPIDO_Envelope */
 
     /* While it is built. */
     MPIDO_Sched_part part;

@@ -64,10 +64,10 @@ static void take_off(MPIDO_Sched *sched, MPIDO_Task task)
         node->activity->start(node->activity, &flight->completion);
         return;
     }
-    const MPIDO_Envelope envelope = {sched->host, node->peer,
-                                     sched->tag,  node->kind == MPIDO_TASK_SEND,
-                                     node->data,  sched->status != MPIDO_OK,
-                                     sched->exact};
+    const MPIDO_Envelope envelope = {sched->host,  node->peer,
+                                     sched->tag,   node->kind == MPIDO_TASK_SEND,
+                                     node->data,   sched->status != MPIDO_OK,
+                                     sched->exact, sched->open_ended};
     MPIDO_Transfer_start(&flight->transfer, &envelope, &flight->completion);
 }
 

@@ -8,10 +8,26 @@ static MPIDO_Data fragment_of(const MPIDO_Transfer *transfer, int64_t index)
                             MPIDO_FRAGMENT_BYTES);
 }
 
+static int window_of(const MPIDO_Transfer *transfer)
+{
+    return transfer->envelope.open_ended ? 1 : MPIDO_FRAGMENTS_IN_FLIGHT;
+}
+
+static int slot_of(const MPIDO_Transfer *transfer, int64_t index)
+{
+    return transfer->envelope.open_ended ? 0 : (int)(index % MPIDO_FRAGMENTS_IN_FLIGHT);
+}
+
+static void end_if_short(MPIDO_Transfer *transfer, int64_t bytes)
+{
+    if (transfer->envelope.open_ended && bytes < MPIDO_FRAGMENT_BYTES)
+        transfer->fragments = transfer->posted;
+}
+
 static void post_next(MPIDO_Transfer *transfer)
 {
     const MPIDO_Envelope *to = &transfer->envelope;
-    const int slot = (int)(transfer->posted % MPIDO_FRAGMENTS_IN_FLIGHT);
+    const int slot = slot_of(transfer, transfer->posted);
     MPIDO_Data fragment = fragment_of(transfer, transfer->posted++);
     void **packed = &transfer->slots[slot].packed;
     if (to->sending && to->spoiled) {
@@ -26,6 +42,7 @@ static void post_next(MPIDO_Transfer *transfer)
             MPIDO_Status_merge(&transfer->status, MPIDO_NO_MEMORY);
         fragment = MPIDO_Data_at(*packed, *packed ? fragment.bytes : 0);
     }
+    end_if_short(transfer, fragment.bytes);
     MPIDO_Host_message **message = &transfer->slots[slot].message;
     char *address = MPIDO_Data_address(fragment);
     const MPIDO_Status status =
@@ -39,7 +56,7 @@ static void post_next(MPIDO_Transfer *transfer)
 
 static bool finish_oldest(MPIDO_Transfer *transfer)
 {
-    const int slot = (int)(transfer->finished % MPIDO_FRAGMENTS_IN_FLIGHT);
+    const int slot = slot_of(transfer, transfer->finished);
     MPIDO_Host_message *message = transfer->slots[slot].message;
     MPIDO_Status status = MPIDO_MESSAGE_FAILED;
     int64_t received = 0;
@@ -51,7 +68,8 @@ static bool finish_oldest(MPIDO_Transfer *transfer)
                           packed);
     MPIDO_Status_merge(&transfer->status, status);
     if (!transfer->envelope.sending && received < fragment_of(transfer, transfer->finished).bytes) {
-        if (received == 0)
+        end_if_short(transfer, received);
+        if (received == 0 && (transfer->finished == 0 || !transfer->envelope.open_ended))
             MPIDO_Status_merge(&transfer->status, MPIDO_PEER_FAILED);
         else if (transfer->envelope.exact)
             MPIDO_Status_merge(&transfer->status, MPIDO_SIZE_MISMATCH);
@@ -66,7 +84,7 @@ static MPIDO_Poll poll_transfer(MPIDO_Poller *poller)
     const int64_t finished_before = transfer->finished;
     while (transfer->finished < transfer->fragments) {
         while (transfer->posted <
-               MPIDO_Min(transfer->fragments, transfer->finished + MPIDO_FRAGMENTS_IN_FLIGHT))
+               MPIDO_Min(transfer->fragments, transfer->finished + window_of(transfer)))
             post_next(transfer);
         if (!finish_oldest(transfer))
             return transfer->finished > finished_before ? MPIDO_POLL_MOVED : MPIDO_POLL_IDLE;
@@ -84,7 +102,8 @@ void MPIDO_Transfer_start(MPIDO_Transfer *transfer, const MPIDO_Envelope *envelo
     *transfer = (MPIDO_Transfer){
         .poller.poll = poll_transfer,
         .envelope = *envelope,
-        .fragments = MPIDO_Max(MPIDO_Divide_up(envelope->data.bytes, MPIDO_FRAGMENT_BYTES), 1),
+        .fragments = MPIDO_Max(
+            MPIDO_Divide_up(envelope->data.bytes + envelope->open_ended, MPIDO_FRAGMENT_BYTES), 1),
         .completion = completion,
     };
     MPIDO_progress.messages++;

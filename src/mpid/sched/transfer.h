@@ -15,6 +15,9 @@ typedef struct {
     MPIDO_Data data;
     bool spoiled; /* a sender has failed; its fragments go empty, which fails the receiver too */
     bool exact;   /* for a receiver, less than it has room for is an error */
+    /* The receiver may have any amount of room to spare. So fragments go one at a time, and the
+     * first that is not full is the last. */
+    bool open_ended;
 } MPIDO_Envelope;
 
 typedef struct {

@@ -49,9 +49,32 @@ static void calls(void)
     expect(job_sum(injector_fired() != NULL) > 0 || !failed, "an error without a fault");
 }
 
+static void short_calls(MPI_Comm comm)
+{
+    case_run((Case){ALLREDUCE, BLOCKING, comm, .bytes = 8});
+    case_run((Case){BCAST, PERSISTENT, comm, .bytes = 100});
+    case_run((Case){ALLTOALLV, NONBLOCKING, comm, .bytes = 100});
+    expect_layer(comm);
+}
+
+/* The first communicator leaves the tables of selection, which all of its shape share. */
+static void set_up_without_memory(void)
+{
+    MPI_Comm comms[20];
+    for (int i = 0; i < LENGTH(comms); i++) {
+        injector_starve(i > 0 && world_rank == 1);
+        comms[i] = comm_create(DUPLICATE);
+        short_calls(comms[i]);
+    }
+    injector_starve(false);
+    expect(job_sum(injector_fired() != NULL) == 1, "no allocation failed");
+    for (int i = 0; i < LENGTH(comms); i++)
+        MPI_Comm_free(&comms[i]);
+}
+
 int main(int argc, char **argv)
 {
-    static const Scenario scenarios[] = {SCENARIO(calls)};
+    static const Scenario scenarios[] = {SCENARIO(calls), SCENARIO(set_up_without_memory)};
     if (!injector_arm()) {
         puts("# cannot inject");
         return 0;

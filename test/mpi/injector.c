@@ -11,6 +11,12 @@
 
 static const char *fired;
 static int held_count;
+static bool starving;
+
+void injector_starve(bool on)
+{
+    starving = on;
+}
 
 const char *injector_fired(void)
 {
@@ -63,7 +69,7 @@ static bool is_layer(const void *caller)
 
 static bool fails(const void *caller, const char *function)
 {
-    if (!is_layer(caller) || --calls_left != 0)
+    if (!is_layer(caller) || (--calls_left != 0 && !starving))
         return false;
     fired = function;
     errno = ENOMEM;

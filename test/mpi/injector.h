@@ -16,4 +16,7 @@ const char *injector_fired(void);
 /* The layer's allocations and mappings that it has yet to give back. */
 int injector_held(void);
 
+/* While it is on, every one of those calls fails. */
+void injector_starve(bool on);
+
 #endif

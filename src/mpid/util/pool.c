@@ -4,7 +4,7 @@
 
 #include "util/base.h"
 
-enum { LINE = 64, CLASSES = 64 };
+enum { LINE = 64, CLASSES = 64, RESERVED_CLASSES = 16, RESERVE_BYTES = 512 * 1024 };
 
 /* AddressSanitizer sees a misuse only of memory that is freed at once, and not rounded up far. */
 #ifdef __SANITIZE_ADDRESS__
@@ -16,10 +16,35 @@ static const int64_t IDLE_LIMIT = 16 * MPIDO_MIB;
 typedef struct Header {
     _Alignas(LINE) struct Header *next;
     int size_class; /* holds 2^size_class bytes */
+    bool reserved;
 } Header;
 
 static Header *idle[CLASSES];
 static int64_t idle_bytes;
+
+/* A rank that cannot even set a call up leaves its peers waiting. So when the system has no more,
+ * small blocks come from here. Until then its pages are never touched. */
+static struct {
+    _Alignas(LINE) char memory[RESERVE_BYTES];
+    size_t used;
+    Header *idle[RESERVED_CLASSES];
+} reserve;
+
+static void *take_reserved(int size_class)
+{
+    if (size_class >= RESERVED_CLASSES)
+        return NULL;
+    const size_t bytes = sizeof(Header) + ((size_t)1 << size_class);
+    Header *header = reserve.idle[size_class];
+    if (header) {
+        reserve.idle[size_class] = header->next;
+    } else if (reserve.used + bytes <= RESERVE_BYTES) {
+        header = (Header *)(void *)&reserve.memory[reserve.used];
+        reserve.used += bytes;
+        *header = (Header){.size_class = size_class, .reserved = true};
+    }
+    return header ? header + 1 : NULL;
+}
 
 void *MPIDO_Pool_take(int64_t bytes)
 {
@@ -37,8 +62,8 @@ void *MPIDO_Pool_take(int64_t bytes)
     const int64_t room = capacity > IDLE_LIMIT ? MPIDO_Round_up(bytes, LINE) : capacity;
     header = aligned_alloc(LINE, sizeof *header + (size_t)room);
     if (!header)
-        return NULL;
-    header->size_class = size_class;
+        return take_reserved(size_class);
+    *header = (Header){.size_class = size_class};
     return header + 1;
 }
 
@@ -63,6 +88,11 @@ void MPIDO_Pool_give(void *memory)
     if (!memory)
         return;
     Header *header = (Header *)memory - 1;
+    if (header->reserved) {
+        header->next = reserve.idle[header->size_class];
+        reserve.idle[header->size_class] = header;
+        return;
+    }
     header->next = idle[header->size_class];
     idle[header->size_class] = header;
     idle_bytes += (int64_t)1 << header->size_class;

@@ -3,6 +3,7 @@
 
 #include <malloc.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 enum { TRIALS = 12, ROUNDS = 40, GROWTH_ALLOWED = 2 * 1024 * 1024 };
@@ -94,6 +95,82 @@ static void tags_wrap_around(void)
     MPI_Comm_free(&comm);
 }
 
+enum { MOST_RANKS = 8 };
+
+typedef struct {
+    MPI_Request request;
+    int out, in[MOST_RANKS];
+} Swap;
+
+/* Of the layer's collectives, only this one serves intercommunicators too. */
+static int swap_init(Swap *swap, MPI_Comm comm, int value)
+{
+    int ones[MOST_RANKS], zeros[MOST_RANKS] = {0}, places[MOST_RANKS];
+    MPI_Datatype types[MOST_RANKS];
+    for (int i = 0; i < MOST_RANKS; i++)
+        ones[i] = 1, places[i] = i * (int)sizeof(int), types[i] = MPI_INT;
+    swap->out = value;
+    return MPI_Alltoallw_init(&swap->out, ones, zeros, types, swap->in, ones, places, types, comm,
+                              MPI_INFO_NULL, &swap->request);
+}
+
+/* More than a lap of the tags. The quick run asks MPICH for few. */
+static int inits_past_wrap(void)
+{
+    int *tag_ub, found;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &tag_ub, &found);
+    return *tag_ub / 2 / 9;
+}
+
+/* Two requests with one tag would get each other's data, as rank 0 starts them the other way round.
+ */
+static void outlive_a_lap(MPI_Comm comm)
+{
+    Swap swaps[2];
+    swap_init(&swaps[0], comm, -1);
+    for (int i = 0; i < inits_past_wrap(); i++) {
+        swap_init(&swaps[1], comm, i);
+        MPI_Start(&swaps[world_rank == 0].request);
+        MPI_Start(&swaps[world_rank != 0].request);
+        MPI_Wait(&swaps[0].request, MPI_STATUS_IGNORE);
+        MPI_Wait(&swaps[1].request, MPI_STATUS_IGNORE);
+        expect(swaps[0].in[0] == -1 && swaps[1].in[0] == i, "request %d met the first", i);
+        MPI_Request_free(&swaps[1].request);
+    }
+    expect_layer(comm);
+    MPI_Request_free(&swaps[0].request);
+    MPI_Comm_free(&comm);
+}
+
+static void persistent_tags_wrap_around(void)
+{
+    outlive_a_lap(comm_create(DUPLICATE));
+    outlive_a_lap(comm_create_inter());
+}
+
+/* Only the last rank keeps its requests, but all must get the error, and all recover. */
+static void persistent_tags_run_out(void)
+{
+    MPI_Comm comms[] = {comm_create(DUPLICATE), comm_create_inter()};
+    const int most = inits_past_wrap();
+    Swap *swaps = allocate(most + 1, sizeof *swaps);
+    const bool keeps = world_rank == world_size - 1;
+    for (int i = 0; i < LENGTH(comms); i++) {
+        MPI_Comm_set_errhandler(comms[i], MPI_ERRORS_RETURN);
+        int made = 0;
+        for (; made < most && swap_init(&swaps[made], comms[i], 0) == MPI_SUCCESS; made++)
+            if (!keeps)
+                MPI_Request_free(&swaps[made].request);
+        expect(job_agrees(&made, sizeof made) && made < most, "%d requests were made", made);
+        while (keeps && made > 0)
+            MPI_Request_free(&swaps[--made].request);
+        if (expect(swap_init(swaps, comms[i], 0) == MPI_SUCCESS, "the tags did not come back"))
+            MPI_Request_free(&swaps->request);
+        MPI_Comm_free(&comms[i]);
+    }
+    free(swaps);
+}
+
 /* A flag in shared memory has 16 bits for the number of a post. */
 static void posts_wrap_around(void)
 {
@@ -106,6 +183,8 @@ static void posts_wrap_around(void)
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {SCENARIO(memory_stays_flat), SCENARIO(tags_wrap_around),
+                                         SCENARIO(persistent_tags_wrap_around),
+                                         SCENARIO(persistent_tags_run_out),
                                          SCENARIO(posts_wrap_around)};
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
 }

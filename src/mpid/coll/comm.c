@@ -52,22 +52,6 @@ void MPIDO_Comm_destroy(MPIDO_Comm *comm)
     MPIDO_Pool_give(comm);
 }
 
-/* Ordinary calls cycle through an eighth of the tags. That is safe with MPIDO_FEWEST_TAGS or more,
- * as a call starts only after those well before it have finished, and messages do not overtake. A
- * persistent request keeps its tags for life, so these have all the rest. */
-int MPIDO_Comm_draw_tags(MPIDO_Comm *comm, MPIDO_Form form)
-{
-    const int ordinary = MPIDO_host.tags / 8;
-    const bool persistent = form == MPIDO_PERSISTENT;
-    int *next = persistent ? &comm->next_persistent_tag : &comm->next_tag;
-    if (*next + MPIDO_TAGS_PER_CALL >
-        (persistent ? MPIDO_host.tags - MPIDO_RESERVED_TAGS - ordinary : ordinary))
-        *next = 0;
-    const int tag = MPIDO_host.first_tag + (persistent ? ordinary : 0) + *next;
-    *next += MPIDO_TAGS_PER_CALL;
-    return tag;
-}
-
 MPIDO_Status MPIDO_Comm_learn_neighbors(MPIDO_Comm *comm)
 {
     if (comm->knows_neighbors)

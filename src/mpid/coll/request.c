@@ -81,9 +81,14 @@ static void release_arguments(const MPIDO_Request *request)
 static MPIDO_Status take_own_scope(MPIDO_Request *request)
 {
     MPIDO_Call *call = &request->call;
+    const MPIDO_Status status = MPIDO_Tags_hold(&request->comm->tags, call->scope, &request->tag);
+    if (status != MPIDO_OK)
+        return status;
     MPIDO_Scope *scope = MPIDO_Pool_take(sizeof *scope);
-    if (!scope)
+    if (!scope) {
+        MPIDO_Tags_release(&request->comm->tags, request->tag);
         return MPIDO_NO_MEMORY;
+    }
     MPIDO_Team team = *call->team;
     team.channel = NULL;
     const bool sized =
@@ -120,11 +125,12 @@ static bool select_protocol(MPIDO_Request *request)
         MPIDO_Report_call(request->candidate, call, request->reported_bytes);
         return false;
     }
-    request->tag = MPIDO_Comm_draw_tags(comm, request->form);
     if (request->form != MPIDO_BLOCKING)
         retain_arguments(request);
     if (request->form == MPIDO_PERSISTENT)
         request->status = take_own_scope(request);
+    else
+        request->tag = MPIDO_Tags_draw(&comm->tags);
     const bool tables_are_new =
         (call->send.table || call->recv.table) && request->form != MPIDO_PERSISTENT;
     request->identity = tables_are_new ? MPIDO_Scope_new_identity() : call->scope->identity;
@@ -146,6 +152,7 @@ void MPIDO_Request_destroy(MPIDO_Request *request)
     if (request->pipeline)
         MPIDO_Pipeline_give(request->pipeline);
     if (request->call.scope != &request->comm->scope) {
+        MPIDO_Tags_release(&request->comm->tags, request->tag);
         MPIDO_Scope_close(request->call.scope);
         MPIDO_Pool_give(request->call.scope);
     }

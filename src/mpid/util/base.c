@@ -21,6 +21,7 @@ const char *MPIDO_Status_text(MPIDO_Status status)
         [MPIDO_ARGUMENTS_DIFFER] = "ranks disagree",
         [MPIDO_TIMED_OUT] = "timed out",
         [MPIDO_PEER_FAILED] = "the call failed on another rank",
+        [MPIDO_NO_TAGS] = "too many persistent requests are alive on the communicator",
     };
     return texts[status];
 }

@@ -21,6 +21,7 @@ typedef enum {
     MPIDO_ARGUMENTS_DIFFER,
     MPIDO_TIMED_OUT,
     MPIDO_PEER_FAILED,
+    MPIDO_NO_TAGS,
 } MPIDO_Status;
 
 const char *MPIDO_Status_text(MPIDO_Status status);

@@ -182,7 +182,7 @@ static void start_round(Check *check)
     MPIDO_Sched_begin(&check->sched, &check->request->comm->scope.team, NULL);
     (check->round == PAIRS ? build_pairs : build_tree)(check);
     MPIDO_Completion_expect(&check->round_ended, 1, end_round);
-    MPIDO_Sched_start(&check->sched, MPIDO_Diagnosis_tag(MPIDO_CHECK_TAG), &check->round_ended);
+    MPIDO_Sched_start(&check->sched, MPIDO_Tag_reserved(MPIDO_CHECK_TAG), &check->round_ended);
 }
 
 /* This may destroy the request, and the check with it. */
@@ -281,7 +281,7 @@ bool MPIDO_Check_select(MPIDO_Request *request, bool (*select)(MPIDO_Request *re
     if ((request->status = create(request)) != MPIDO_OK)
         return true;
     MPIDO_Comm *comm = request->comm;
-    const int next_tag = comm->next_tag;
+    const int next_tag = comm->tags.next;
     bool taken = true;
     if (request->form == MPIDO_NONBLOCKING) {
         select_nonblocking(request, select);
@@ -291,8 +291,8 @@ bool MPIDO_Check_select(MPIDO_Request *request, bool (*select)(MPIDO_Request *re
         taken = request->status != MPIDO_OK || select(request);
     }
     /* Every call draws once, so that ranks can go on together after a mismatch. */
-    if (comm->next_tag == next_tag)
-        MPIDO_Comm_draw_tags(comm, MPIDO_BLOCKING);
+    if (comm->tags.next == next_tag)
+        MPIDO_Tags_draw(&comm->tags);
     return taken;
 }
 

@@ -49,7 +49,7 @@ static Note note_of(const MPIDO_Request *request, uint64_t serial, bool is_answe
         const MPIDO_Envelope *envelope = MPIDO_Transfer_envelope(poller);
         const MPIDO_Shm_run *run = MPIDO_Shm_run_of(poller);
         if (envelope && envelope->comm == comm &&
-            envelope->tag != MPIDO_Diagnosis_tag(MPIDO_ROLL_CALL_TAG))
+            envelope->tag != MPIDO_Tag_reserved(MPIDO_ROLL_CALL_TAG))
             add_awaited(&note, envelope->peer);
         if (run && run->call->team->host == comm)
             add_awaited(&note, MPIDO_Team_member(run->call->team, run->channel->awaited));
@@ -75,7 +75,7 @@ static bool post(MPIDO_Host_comm *comm, int peer, const Note *note)
     if (!letter)
         return false;
     letter->note = note ? *note : (Note){0};
-    const MPIDO_Envelope envelope = {comm, peer, MPIDO_Diagnosis_tag(MPIDO_ROLL_CALL_TAG),
+    const MPIDO_Envelope envelope = {comm, peer, MPIDO_Tag_reserved(MPIDO_ROLL_CALL_TAG),
                                      note != NULL,
                                      .data = MPIDO_Data_at(&letter->note, sizeof *note)};
     MPIDO_Completion_expect(&letter->delivered, 1, settle);
@@ -135,7 +135,7 @@ int MPIDO_Roll_call_serve(const MPIDO_Request *request, MPIDO_Roll_call *own)
     if (!can_ask(request))
         return MPIDO_NOBODY;
     MPIDO_Host_comm *comm = request->call.team->host;
-    const int tag = MPIDO_Diagnosis_tag(MPIDO_ROLL_CALL_TAG);
+    const int tag = MPIDO_Tag_reserved(MPIDO_ROLL_CALL_TAG);
     int sender, caller = MPIDO_NOBODY;
     /* A note can outlive its communicator, and turn up in a smaller one. */
     do

@@ -114,15 +114,11 @@ static void room_to_spare(void)
 }
 
 /* The ranks differ in the number of pieces, or in the protocol. Those with more to come must not
- * wait for ever. */
+ * wait in shared memory for ever. */
 static void unequal_vectors(void)
 {
     static const Collective tested[] = {ALLREDUCE, REDUCE, SCAN, BCAST};
     static const int counts[][2] = {{100, 3000}, {65536, 98304}, {1 << 18, 1 << 19}};
-    if (ranks_on_node() < world_size) {
-        job_skip("needs one node");
-        return;
-    }
     int *values = allocate(2 * counts[LENGTH(counts) - 1][1], sizeof *values);
     MPI_Comm comm = comm_create(DUPLICATE);
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
@@ -132,6 +128,7 @@ static void unequal_vectors(void)
             const Arguments a = {.send = {values + count, count, MPI_INT},
                                  .recv = {values, count, MPI_INT},
                                  .op = MPI_SUM,
+                                 .root = tested[i] == REDUCE,
                                  .comm = comm};
             job_note("%s of %d", collective_names[tested[i]], count);
             MPI_Request none;

@@ -194,6 +194,9 @@ static void deliver(Check *check)
         MPIDO_Name_call(request, &check->message);
         MPIDO_Text_add(&check->message, ": %s", check->summary.finding);
         check->status = MPIDO_ARGUMENTS_DIFFER;
+        /* MPI_Error_string may have no room for it. */
+        if (request->call.rank == 0)
+            MPIDO_Say("%s", check->message.chars);
     }
     request->status = check->status;
     MPIDO_Status_merge(&request->status, check->selected);

@@ -16,7 +16,7 @@ int MPIDO_mpich_error(MPIDO_Status status, const char *detail)
     if (detail && *detail)
         MPIDO_Text_add(&text, ": %s", detail);
     return MPIR_Err_create_code(MPI_SUCCESS, MPIR_ERR_RECOVERABLE, __func__, __LINE__, error_class,
-                                "**fail", "**fail %s", text.chars);
+                                "**fail", "%s", text.chars);
 }
 
 static MPIR_Request *create(MPIR_Request_kind_t kind, const MPIDO_Request *request)

@@ -1,6 +1,7 @@
 unit_tests = test/unit/test_kernel test/unit/test_layout test/unit/test_util test/unit/test_arena \
     test/unit/test_selection test/unit/test_checker test/unit/test_scaling test/unit/test_protocols
 unit_tests += test/unit/test_strict test/unit/test_triggers
+unit_tests += test/unit/test_sched
 check_PROGRAMS += $(unit_tests)
 EXTRA_DIST += test/unit/unit.h test/unit/expect.h
 
@@ -13,6 +14,9 @@ test_unit_test_layout_LDADD = $(unit_ldadd)
 
 test_unit_test_util_CPPFLAGS = $(layer_cppflags)
 test_unit_test_util_LDADD = $(unit_ldadd)
+
+test_unit_test_sched_CPPFLAGS = $(layer_cppflags)
+test_unit_test_sched_LDADD = $(unit_ldadd)
 
 test_unit_test_arena_CPPFLAGS = $(layer_cppflags)
 test_unit_test_arena_LDADD = $(unit_ldadd)

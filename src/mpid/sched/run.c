@@ -12,22 +12,30 @@ typedef struct {
 
 static void drain(MPIDO_Sched *sched);
 
-static void make_ready(MPIDO_Sched *sched, MPIDO_Task task)
+/* Queues it right behind `ahead`, or first of all behind MPIDO_NO_TASK. */
+static void queue_behind(MPIDO_Sched *sched, MPIDO_Task ahead, MPIDO_Task task)
 {
-    sched->tasks[task].next_ready = MPIDO_NO_TASK;
-    if (sched->first_ready == MPIDO_NO_TASK)
-        sched->first_ready = task;
-    else
-        sched->tasks[sched->last_ready].next_ready = task;
-    sched->last_ready = task;
+    MPIDO_Task *link =
+        ahead == MPIDO_NO_TASK ? &sched->first_ready : &sched->tasks[ahead].next_ready;
+    sched->tasks[task].next_ready = *link;
+    if (*link == MPIDO_NO_TASK)
+        sched->last_ready = task;
+    *link = task;
 }
 
-static void meet_dependency(MPIDO_Sched *sched, MPIDO_Task task)
+static MPIDO_Task last_queued(const MPIDO_Sched *sched)
+{
+    return sched->first_ready == MPIDO_NO_TASK ? MPIDO_NO_TASK : sched->last_ready;
+}
+
+static void meet_dependency(MPIDO_Sched *sched, MPIDO_Task ahead, MPIDO_Task task)
 {
     if (--sched->tasks[task].unmet == 0)
-        make_ready(sched, task);
+        queue_behind(sched, ahead, task);
 }
 
+/* Dependents start in the order in which they were added, so a tree serves its largest subtree
+ * first. The edges are listed newest first. */
 static void end_task(MPIDO_Sched *sched, MPIDO_Task task, MPIDO_Status status)
 {
     const MPIDO_Node *node = &sched->tasks[task];
@@ -35,9 +43,10 @@ static void end_task(MPIDO_Sched *sched, MPIDO_Task task, MPIDO_Status status)
     sched->unfinished--;
     if (node->successor == MPIDO_NO_TASK)
         return;
-    meet_dependency(sched, node->successor);
+    meet_dependency(sched, last_queued(sched), node->successor);
+    const MPIDO_Task ahead = last_queued(sched);
     for (int32_t edge = node->other_edges; edge != MPIDO_NO_EDGE; edge = sched->edges[edge].next)
-        meet_dependency(sched, sched->edges[edge].dependent);
+        meet_dependency(sched, ahead, sched->edges[edge].dependent);
 }
 
 static void land(MPIDO_Completion *completion, MPIDO_Status status)
@@ -124,7 +133,7 @@ void MPIDO_Sched_start(MPIDO_Sched *sched, int tag, MPIDO_Completion *completion
         MPIDO_Node *node = &sched->tasks[task];
         node->unmet = node->dependencies;
         if (node->unmet == 0)
-            make_ready(sched, task);
+            queue_behind(sched, last_queued(sched), task);
         if (node->kind == MPIDO_TASK_ACTIVITY && node->activity->enlist)
             node->activity->enlist(node->activity);
     }

@@ -90,6 +90,19 @@ static bool stage(MPIDO_Sched *sched, const MPIDO_Row *row, MPIDO_Run run, MPIDO
     return elsewhere > 0;
 }
 
+MPIDO_Data MPIDO_Row_room(MPIDO_Sched *sched, const MPIDO_Row *row, MPIDO_Run run)
+{
+    MPIDO_Data room;
+    stage(sched, row, run, &room);
+    return room;
+}
+
+MPIDO_Task MPIDO_Row_unpack(MPIDO_Sched *sched, MPIDO_Data from, const MPIDO_Row *row,
+                            MPIDO_Run run, MPIDO_Task after)
+{
+    return copy_run(sched, UNPACK, from, row, run, after);
+}
+
 MPIDO_Value MPIDO_Row_packed(MPIDO_Sched *sched, const MPIDO_Row *row, MPIDO_Run run,
                              MPIDO_Task after)
 {

@@ -42,6 +42,12 @@ int64_t MPIDO_Row_bytes(const MPIDO_Row *row, MPIDO_Run run);
 MPIDO_Task MPIDO_Row_pack(MPIDO_Sched *sched, MPIDO_Data to, const MPIDO_Row *row, MPIDO_Run run,
                           MPIDO_Task after);
 
+/* Room for the blocks end to end, for writing: where they are if they lie so, and otherwise
+ * scratch. Unpacking from there then does what is left to do. */
+MPIDO_Data MPIDO_Row_room(MPIDO_Sched *sched, const MPIDO_Row *row, MPIDO_Run run);
+MPIDO_Task MPIDO_Row_unpack(MPIDO_Sched *sched, MPIDO_Data from, const MPIDO_Row *row,
+                            MPIDO_Run run, MPIDO_Task after);
+
 /* The blocks end to end, for reading: where they are if they lie so, and otherwise a copy. */
 MPIDO_Value MPIDO_Row_packed(MPIDO_Sched *sched, const MPIDO_Row *row, MPIDO_Run run,
                              MPIDO_Task after);

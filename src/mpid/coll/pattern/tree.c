@@ -75,6 +75,38 @@ MPIDO_Tree MPIDO_Tree_inorder(int root, int rank, int size)
     return tree;
 }
 
+/* The other places are numbered from 1 to p - 1, and each is as high in the tree as its number has
+ * trailing zeros. The second tree counts from the last place on, which swaps odd and even. */
+static int twin_rank(const MPIDO_Tree *tree, int twin, int64_t number)
+{
+    return rank_at(tree, number == twin ? tree->size - 1 : number - twin);
+}
+
+MPIDO_Tree MPIDO_Tree_twin(int root, int rank, int size, int twin)
+{
+    MPIDO_Tree tree = {rank, size, root, .parent = MPIDO_NOBODY};
+    if (rank == root) {
+        tree.children = size > 1;
+        if (size > 1)
+            tree.first_child = twin_rank(&tree, twin, 1 << MPIDO_Binary_depth(size - 1));
+        return tree;
+    }
+    const int64_t number = (place_of(&tree, rank) - 1 + twin) % (size - 1) + 1;
+    const int64_t weight = number & -number;
+    const int64_t above =
+        number & 2 * weight || number + weight >= size ? number - weight : number + weight;
+    tree.parent = above ? twin_rank(&tree, twin, above) : root;
+    if (weight == 1)
+        return tree;
+    int64_t to_right = weight / 2;
+    while (number + to_right >= size)
+        to_right /= 2;
+    tree.children = to_right ? 2 : 1;
+    tree.first_child = twin_rank(&tree, twin, number - weight / 2);
+    tree.spacing = twin_rank(&tree, twin, number + to_right) - tree.first_child;
+    return tree;
+}
+
 int MPIDO_Tree_child(const MPIDO_Tree *tree, int index)
 {
     if (!tree->radix)

@@ -1,0 +1,42 @@
+/* Each block goes to the rank that stands for it in a grid, and is gathered from there by stages.
+ * That is one step more than Bruck's algorithm takes, but the longest messages go to the nearest
+ * ranks, and blocks that lie end to end are seldom copied. A rank sends p blocks. */
+#include "coll/parts/stages.h"
+#include "coll/protocol.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Grid grid = MPIDO_Grid_of(call->rank, call->size, call->tuning.radix);
+    const MPIDO_Row row = MPIDO_Row_of_blocks(&call->recv, call->size);
+    const MPIDO_Data whole = MPIDO_Row_room(sched, &row, MPIDO_Row_all(&row));
+    const MPIDO_Data first = MPIDO_Grid_part(&grid, &row, whole, grid.stages);
+    const int holder = MPIDO_Grid_holder_of(&grid, call->rank);
+    MPIDO_Task ready, sent = MPIDO_AT_START;
+    if (holder == call->rank) {
+        ready = MPIDO_Sched_copy(sched, first, call->send.data, MPIDO_AT_START);
+    } else {
+        ready =
+            MPIDO_Sched_recv(sched, MPIDO_Grid_block_of(&grid, call->rank), first, MPIDO_AT_START);
+        sent = MPIDO_Sched_send(sched, holder, call->send.data, MPIDO_AT_START);
+    }
+    /* In place, this rank's own block comes back to where it is sent from. */
+    const MPIDO_Task filled = MPIDO_Grid_allgather(sched, &grid, &row, whole, ready, sent);
+    MPIDO_Row_unpack(sched, whole, &row, MPIDO_Row_all(&row),
+                     MPIDO_Sched_join(sched, filled, sent));
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    const MPIDO_Grid grid = MPIDO_Grid_of(call->rank, call->size, call->tuning.radix);
+    return (MPIDO_Cost){.steps = 1 + MPIDO_Grid_steps(&grid, 0), .bytes = call->size * call->span};
+}
+
+const MPIDO_Protocol MPIDO_allgather_mixed_radix = {
+    .name = "mixed_radix",
+    .summary = "few steps, most bytes to near ranks; for medium blocks on many ranks",
+    .collectives = MPIDO_FOR_ALLGATHERS,
+    .cut = MPIDO_CUT_ALL_BLOCKS,
+    .defaults = {.radix = 4, .window = 1, .segment = 16 * MPIDO_MIB},
+    .build = build,
+    .cost = cost,
+};

@@ -1,0 +1,34 @@
+/* Rabenseifner's idea for any radix and any number of ranks: a reduce-scatter and an allgather by
+ * the stages of a grid. Takes about 2 log_k(p) steps; a rank sends 2n(p-1)/p bytes. */
+#include "coll/parts/stages.h"
+#include "coll/protocol.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Grid grid = MPIDO_Grid_of(call->rank, call->size, call->tuning.radix);
+    const MPIDO_Data result = call->recv.data;
+    const MPIDO_Row shares = MPIDO_Row_of_shares(result, call->unit, call->size);
+    const MPIDO_Value sum =
+        MPIDO_Grid_reduce_scatter(sched, &grid, &shares, MPIDO_Grid_part(&grid, &shares, result, 1),
+                                  MPIDO_Value_given(call->send.data));
+    MPIDO_Grid_allgather(sched, &grid, &shares, result, sum.ready, sum.ready);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    const MPIDO_Grid grid = MPIDO_Grid_of(call->rank, call->size, call->tuning.radix);
+    const int64_t share = MPIDO_Longest_share(call->span, call->unit, call->size);
+    return (MPIDO_Cost){.steps = MPIDO_Grid_steps(&grid, call->span) + MPIDO_Grid_steps(&grid, 0),
+                        .bytes = 2 * share * (call->size - 1)};
+}
+
+const MPIDO_Protocol MPIDO_allreduce_mixed_radix = {
+    .name = "mixed_radix",
+    .summary = "bandwidth-optimal in few steps on any number of ranks; for medium and long vectors",
+    .collectives = MPIDO_FOR(ALLREDUCE),
+    .needs = MPIDO_COMMUTATIVE,
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    .defaults = {.radix = 4, .window = 2, .segment = 4 * MPIDO_MIB},
+    .build = build,
+    .cost = cost,
+};

@@ -1,0 +1,40 @@
+/* Half of the data goes down each of two binary trees, whose inner ranks are the other's leaves. So
+ * every rank sends and receives n bytes, as in a chain, but the depth is log2(p).
+ *
+ * The pieces are pipelined within one schedule. The engine's segments would not do, since each
+ * would hold its place in the window until it had reached this rank as a leaf too. */
+#include "coll/parts/trees.h"
+
+enum { TREES = 2, MOST_PIECES = 512 };
+
+static int pieces_in_each(const MPIDO_Call *call)
+{
+    const int64_t half = MPIDO_Divide_up(call->span, TREES);
+    return (int)MPIDO_Min(MPIDO_Max(MPIDO_Divide_up(half, call->tuning.segment), 1), MOST_PIECES);
+}
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Row pieces = MPIDO_Row_of_shares(call->recv.data, 1, TREES * pieces_in_each(call));
+    for (int twin = 0; twin < TREES; twin++) {
+        const MPIDO_Tree tree = MPIDO_Tree_twin(call->root, call->rank, call->size, twin);
+        for (int piece = twin; piece < pieces.count; piece += TREES)
+            MPIDO_Tree_bcast(sched, &tree, MPIDO_Row_block(&pieces, piece), MPIDO_AT_START);
+    }
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    const int pieces = pieces_in_each(call);
+    return (MPIDO_Cost){.steps = MPIDO_Binary_depth(call->size) + TREES * (int64_t)pieces,
+                        .bytes = call->span + pieces};
+}
+
+const MPIDO_Protocol MPIDO_bcast_double_tree = {
+    .name = "double_tree",
+    .summary = "two pipelined binary trees at full bandwidth; for long messages on many ranks",
+    .collectives = MPIDO_FOR(BCAST),
+    .defaults = {.segment = 64 * MPIDO_KIB},
+    .build = build,
+    .cost = cost,
+};

@@ -1,0 +1,32 @@
+/* Bruck's allgather run backwards. Takes log_k(p) steps for any p; a rank sends p - 1 blocks. */
+#include "coll/parts/circulant.h"
+#include "coll/parts/linear.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Circle circle = MPIDO_Circle_of_all(call->rank, call->size, call->tuning.radix);
+    const MPIDO_Row row = MPIDO_Row_of_blocks(&call->send, call->size);
+    const MPIDO_Data out = MPIDO_Sched_scratch(sched, MPIDO_Row_block(&row, call->rank).bytes);
+    const MPIDO_Scattered scattered =
+        MPIDO_Circulant_reduce_scatter(sched, &circle, out, &row, MPIDO_AT_START);
+    MPIDO_Value_store(sched, call->recv.data,
+                      MPIDO_Value_after(sched, scattered.sum, scattered.input_sent));
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    const MPIDO_Circle circle = MPIDO_Circle_of_all(call->rank, call->size, call->tuning.radix);
+    return (MPIDO_Cost){.steps = MPIDO_Circulant_reduce_steps(&circle, call->size * call->span),
+                        .bytes = MPIDO_Bytes_for_others(call)};
+}
+
+const MPIDO_Protocol MPIDO_reduce_scatter_circulant = {
+    .name = "circulant",
+    .summary = "fewest steps on any number of ranks; for short blocks",
+    .collectives = MPIDO_FOR_REDUCE_SCATTERS,
+    .needs = MPIDO_COMMUTATIVE,
+    .cut = MPIDO_CUT_ALL_BLOCKS,
+    .defaults = {.radix = 4, .window = 2, .segment = MPIDO_MIB},
+    .build = build,
+    .cost = cost,
+};

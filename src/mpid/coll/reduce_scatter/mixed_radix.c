@@ -1,0 +1,40 @@
+/* A reduce-scatter by the stages of a grid, after which each block goes to its owner. That is one
+ * step more than `circulant` takes, but the longest messages go to the nearest ranks. A rank sends
+ * as much as its input. */
+#include "coll/parts/stages.h"
+#include "coll/protocol.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Grid grid = MPIDO_Grid_of(call->rank, call->size, call->tuning.radix);
+    const MPIDO_Row row = MPIDO_Row_of_blocks(&call->send, call->size);
+    const MPIDO_Value input = MPIDO_Row_packed(sched, &row, MPIDO_Row_all(&row), MPIDO_AT_START);
+    const MPIDO_Data work =
+        MPIDO_Sched_scratch(sched, MPIDO_Grid_part(&grid, &row, input.data, 1).bytes);
+    const MPIDO_Value sum = MPIDO_Grid_reduce_scatter(sched, &grid, &row, work, input);
+    const int owner = MPIDO_Grid_block_of(&grid, call->rank);
+    if (owner == call->rank) {
+        MPIDO_Value_store(sched, call->recv.data, sum);
+        return;
+    }
+    MPIDO_Sched_recv(sched, MPIDO_Grid_holder_of(&grid, call->rank), call->recv.data, sum.ready);
+    MPIDO_Value_send(sched, owner, sum);
+}
+
+static MPIDO_Cost cost(const MPIDO_Call *call)
+{
+    const MPIDO_Grid grid = MPIDO_Grid_of(call->rank, call->size, call->tuning.radix);
+    const int64_t bytes = call->size * call->span;
+    return (MPIDO_Cost){.steps = MPIDO_Grid_steps(&grid, bytes) + 1, .bytes = bytes};
+}
+
+const MPIDO_Protocol MPIDO_reduce_scatter_mixed_radix = {
+    .name = "mixed_radix",
+    .summary = "few steps, most bytes to near ranks; for medium blocks on many ranks",
+    .collectives = MPIDO_FOR_REDUCE_SCATTERS,
+    .needs = MPIDO_COMMUTATIVE,
+    .cut = MPIDO_CUT_ALL_BLOCKS,
+    .defaults = {.radix = 4, .window = 2, .segment = 4 * MPIDO_MIB},
+    .build = build,
+    .cost = cost,
+};

@@ -6,14 +6,24 @@ AM_MAKEFLAGS = --no-print-directory
 bin_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
+lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST =
-.PHONY: FORCE
+.PHONY: FORCE check-programs check-stage distclean-tests
 
+if WITH_MPI
+json_cppflags = $(JSON_CFLAGS)
+json_library = $(JSON_LIBS)
+mpi_cppflags = -isystem $(MPI_PREFIX)/include
+mpi_ldadd = $(MPI_LIBS)
+else
 include maint/mpich/Makefile.mk
+mpi_cppflags = -isystem $(mpich_stage)$(includedir)
+mpi_ldadd = lib/libmpi.la
+endif
 
 # ---- Flags for the fragments ----
 
@@ -26,9 +36,6 @@ layer_cppflags = -D_GNU_SOURCE -I$(srcdir)/src/mpid $(json_cppflags) $(HWLOC_CFL
 layer_ldadd = src/mpid/libmpido.la $(json_library)
 unit_ldadd = $(layer_ldadd) $(CMOCKA_LIBS)
 
-mpi_cppflags = -isystem $(mpich_stage)$(includedir)
-mpi_ldadd = lib/libmpi.la
-
 # ---- The layer, and the libmpi that holds it ----
 
 layer_sources =
@@ -40,15 +47,19 @@ src_mpid_libmpido_la_CPPFLAGS = $(layer_cppflags)
 src_mpid_libmpido_la_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 src_mpid_libmpido_la_LIBADD = $(HWLOC_LIBS) $(LIBFABRIC_LIBS) -lm
 
+if !WITH_MPI
 noinst_LTLIBRARIES += src/mpid/libmpido-mpich.la
 src_mpid_libmpido_mpich_la_SOURCES = $(mpich_host_sources)
 src_mpid_libmpido_mpich_la_CPPFLAGS = $(layer_cppflags) $(mpich_cppflags)
 src_mpid_libmpido_mpich_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 
-lib_LTLIBRARIES = lib/libmpi.la
+lib_LTLIBRARIES += lib/libmpi.la
 lib_libmpi_la_SOURCES =
 lib_libmpi_la_LIBADD = $(mpich_library) src/mpid/libmpido-mpich.la src/mpid/libmpido.la
 lib_libmpi_la_LDFLAGS = -pthread -version-info $(mpich_abi_version)
+endif
+
+include src/mpid/host/preload/Makefile.mk
 
 # ---- Tools ----
 
@@ -61,5 +72,7 @@ mpido_bench_LDADD = $(mpi_ldadd) -lm
 
 # ---- Tests and upkeep ----
 
+if !WITH_MPI
 include test/Makefile.mk
+endif
 include maint/Makefile.mk

@@ -25,6 +25,22 @@ eval "\"\$srcdir/maint/mpich/check-options\" $with_mpich_options" ||
     AC_MSG_ERROR([cannot use --with-mpich-options='$with_mpich_options'])
 AC_SUBST([MPICH_SITE_OPTIONS], [$with_mpich_options])
 
+# ---- Or another MPI library, for which only libmpido-preload and the tools are built ----
+
+AC_ARG_WITH([mpi],
+    [AS_HELP_STRING([--with-mpi=PREFIX],
+        [build no MPICH, only libmpido-preload and the tools for the MPI library in PREFIX])],
+    [], [with_mpi=no])
+AS_IF([test "$with_mpi" != no], [
+    grep -qs MPICH_NUMVERSION "$with_mpi/include/mpi.h" ||
+        AC_MSG_ERROR([--with-mpi=$with_mpi: it has no include/mpi.h with MPICH's ABI])
+    AC_SUBST([MPI_PREFIX], [`realpath "$with_mpi"`])
+    for mpi_libdir in "$MPI_PREFIX/lib64" "$MPI_PREFIX/lib/release" "$MPI_PREFIX/lib"; do
+        test -e "$mpi_libdir/libmpi.so" && break
+    done
+    AC_SUBST([MPI_LIBS], ["-L$mpi_libdir -R$mpi_libdir -lmpi"])])
+AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])
+
 # ---- Compiler ----
 
 : "${CFLAGS=-O3 -g}"
@@ -67,6 +83,8 @@ AC_DEFUN([MPIDO_LIBRARY], [
 
 MPIDO_LIBRARY([LIBFABRIC], [libfabric])
 MPIDO_LIBRARY([HWLOC], [hwloc])
+
+AS_IF([test "$with_mpi" != no], [PKG_CHECK_MODULES([JSON], [json-c])])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
     [AC_MSG_WARN([cmocka is missing: make check needs it])])

@@ -1,7 +1,9 @@
 # The module file, the release tarball, and what maint/lint asks of the build.
 
 moduledir = $(datadir)/modulefiles/$(PACKAGE)
+if !WITH_MPI
 module_DATA = modulefiles/$(VERSION)
+endif
 CLEANFILES += $(module_DATA)
 
 modulefiles/$(VERSION): maint/mpido.module.in mpich/folders

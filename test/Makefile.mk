@@ -13,7 +13,6 @@ if_chosen = $(if $(strip $(foreach word,$(TESTS),$(findstring $(word),$(1:$(srcd
 
 test_stage = $(CURDIR)/test/stage
 
-.PHONY: check-programs check-stage
 check-programs: $(check_LTLIBRARIES) $(check_PROGRAMS)
 
 # The tests get an install of their own, so they meet neither an older one nor the system's MPI.
@@ -37,7 +36,6 @@ check-local: check-programs check-stage
 clean-local:
 	rm -rf test/logs test/stage test/stage.log
 
-.PHONY: distclean-tests
 distclean-local: distclean-tests
 distclean-tests:
 	rm -rf test/work

@@ -4,7 +4,8 @@
 # shellcheck disable=SC2154
 
 # A library's folder under $peers. mpido and stock have none: both are the build in $prefix.
-declare -A folder_of=([impi]=impi [openmpi]=openmpi [ucc]=openmpi [mvapich]=mvapich [mpich5]=mpich5)
+declare -A folder_of=([impi]=impi [openmpi]=openmpi [ucc]=openmpi [mvapich]=mvapich [mpich5]=mpich5
+    [preload]=mpich5)
 
 declare -A packages_in=(
     [impi]='impi_rt'
@@ -87,6 +88,7 @@ launch_command() {
 
     case $library in
     mpido) settings+=(MPIR_CVAR_ENABLE_MPIDO=1) ;;
+    preload) flags+=(-genv LD_PRELOAD "$prefix/lib/libmpido-preload.so") ;;
     stock) settings+=(MPIR_CVAR_ENABLE_MPIDO=0) ;;
     openmpi) flags+=(--mca pml ob1) ;;
     ucc)

@@ -4,7 +4,7 @@
 BEGIN {
     # Okabe and Ito's colours, which stay apart for colour-blind readers.
     count = split("mpido D55E00 stock 000000 impi 0072B2 openmpi 009E73 ucc 56B4E9 " \
-                  "mvapich CC79A7 mpich5 E69F00", pair, " ")
+                  "mvapich CC79A7 mpich5 E69F00 preload 999999", pair, " ")
     for (i = 1; i < count; i += 2)
         style[pair[i]] = sprintf("lc rgb '#%s' pt %d ps 0.6", pair[i + 1], (i + 9) / 2)
 }

@@ -73,7 +73,7 @@ function series_of(p,    name) {
 }
 
 function is_peer(name) {
-    return name != "mpido" && name != "stock"
+    return name != "mpido" && name != "stock" && name != "preload"
 }
 
 # A floor runs without the library, so it says nothing about which is faster.

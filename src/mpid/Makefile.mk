@@ -1,4 +1,5 @@
 layer_sources += src/mpid/host/diagnosis.h
+layer_sources += src/mpid/host/elements.h
 layer_sources += src/mpid/host/host.c
 layer_sources += src/mpid/host/host.h
 include src/mpid/coll/Makefile.mk

@@ -16,6 +16,7 @@ mpi_tests = \
     test/mpi/resources.test \
     test/mpi/soak.test \
     test/mpi/variables.test \
+    test/mpi/preload.test \
     test/mpi/languages.test \
     test/mpi/huge.test \
     test/mpi/mpich-coll.test
@@ -118,6 +119,11 @@ check_PROGRAMS += test/mpi/predefined
 test_mpi_predefined_SOURCES = test/mpi/predefined.c
 test_mpi_predefined_CPPFLAGS = $(harness_cppflags)
 test_mpi_predefined_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/preloaded
+test_mpi_preloaded_SOURCES = test/mpi/preloaded.c
+test_mpi_preloaded_CPPFLAGS = $(harness_cppflags)
+test_mpi_preloaded_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/random
 test_mpi_random_SOURCES = test/mpi/random.c

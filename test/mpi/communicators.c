@@ -39,8 +39,9 @@ static void use(MPI_Comm comm, int n)
 {
     for (int call = 0; call < 2; call++) {
         uint64_t random = mix(n, call);
-        case_run((Case){call ? random % NEIGHBOR_ALLGATHER : ALLREDUCE, mix(random, 0) % FORMS,
-                        comm, .bytes = n % 10 ? 64 : 70 * KiB, .root = n, .seed = random});
+        case_run((Case){call ? random % NEIGHBOR_ALLGATHER : ALLREDUCE,
+                        mix(random, 0) % form_limit(), comm, .bytes = n % 10 ? 64 : 70 * KiB,
+                        .root = n, .seed = random});
         expect_layer(comm);
     }
 }
@@ -100,7 +101,7 @@ static void messages_longer_than_the_arena(void)
     static const Collective collectives[] = {ALLREDUCE, BCAST, REDUCE, SCAN};
     size_t bytes = limit_per_rank() * world_size + MiB;
     for (int i = 0; i < LENGTH(collectives); i++)
-        case_run((Case){collectives[i], i % FORMS, MPI_COMM_WORLD, .bytes = bytes});
+        case_run((Case){collectives[i], i % form_limit(), MPI_COMM_WORLD, .bytes = bytes});
     check_arena();
 }
 

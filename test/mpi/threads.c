@@ -17,7 +17,7 @@ static Case nth_case(const Worker *worker, int n)
 {
     static const ElementKind kinds[] = {STRUCT_SUM, DOUBLE_SUM, MATRIX_PRODUCT};
     uint64_t random = mix(worker->seed, n);
-    Case c = {.form = n % FORMS,
+    Case c = {.form = n % form_limit(),
               .comm = worker->comm,
               .element = kinds[mix(random, 0) % LENGTH(kinds)],
               .bytes = 1 + mix(random, 1) % (n % 4 ? 100 : 50000),

@@ -41,6 +41,12 @@ static bool is_one_block(const MPIDO_Piece *piece)
     return !piece->child && piece->count == 1;
 }
 
+bool MPIDO_Layout_is_dense(const MPIDO_Layout *layout)
+{
+    return layout->size == 0 || (layout->piece_count == 1 && is_one_block(layout->pieces) &&
+                                 layout->extent == (MPIDO_Address)layout->size);
+}
+
 static bool merge_adjacent(MPIDO_Piece *piece, const MPIDO_Piece *next)
 {
     if (!is_one_block(piece) || !is_one_block(next) ||

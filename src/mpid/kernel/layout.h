@@ -26,6 +26,9 @@ void MPIDO_Layout_release(MPIDO_Layout *layout);
 /* The packed bytes in one element. */
 int64_t MPIDO_Layout_size(const MPIDO_Layout *layout);
 
+/* Whether any number of elements lie end to end, in order, so that they need no layout. */
+bool MPIDO_Layout_is_dense(const MPIDO_Layout *layout);
+
 /* Copy bytes [offset, offset + bytes) of the packed form of the elements that start at `base`.
  * `base` may be NULL, as MPI_BOTTOM is. */
 void MPIDO_Layout_pack(const MPIDO_Layout *layout, const void *base, int64_t offset, int64_t bytes,

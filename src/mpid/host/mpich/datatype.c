@@ -1,6 +1,7 @@
 /* MPICH's datatypes in the layer's terms. A derived type is described when first used. */
 #include "host/mpich/mpich.h"
 
+#include "host/elements.h"
 #include "util/pool.h"
 
 static MPIDO_Type builtin[256];
@@ -11,75 +12,6 @@ static int64_t derived_capacity;
 static int builtin_index(MPI_Datatype handle)
 {
     return handle & 0xff;
-}
-
-static MPIDO_Element integer_of(int64_t size, MPIDO_Element narrowest)
-{
-    return size == 1 || size == 2 || size == 4 || size == 8
-               ? narrowest + __builtin_ctzll((uint64_t)size)
-               : MPIDO_ELEMENT_OTHER;
-}
-
-static MPIDO_Element by_precision(int64_t size, MPIDO_Element of_floats, MPIDO_Element of_doubles)
-{
-    return size == sizeof(float)    ? of_floats
-           : size == sizeof(double) ? of_doubles
-                                    : MPIDO_ELEMENT_OTHER;
-}
-
-static bool is_among(MPI_Datatype handle, const MPI_Datatype *list)
-{
-    while (*list && *list != handle)
-        list++;
-    return *list;
-}
-
-#define AMONG(handle, ...) is_among(handle, (const MPI_Datatype[]){__VA_ARGS__, 0})
-
-/* Fortran's types go by size, which a site can change with compiler flags. */
-static MPIDO_Element element_of(MPI_Datatype type, int64_t size)
-{
-    if (AMONG(type, MPI_SIGNED_CHAR, MPI_SHORT, MPI_INT, MPI_LONG, MPI_LONG_LONG, MPI_INT8_T,
-              MPI_INT16_T, MPI_INT32_T, MPI_INT64_T, MPI_AINT, MPI_OFFSET, MPI_COUNT, MPI_INTEGER,
-              MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8))
-        return integer_of(size, MPIDO_INT8);
-    if (AMONG(type, MPI_UNSIGNED_CHAR, MPI_UNSIGNED_SHORT, MPI_UNSIGNED, MPI_UNSIGNED_LONG,
-              MPI_UNSIGNED_LONG_LONG, MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T,
-              MPI_BYTE, MPI_C_BOOL, MPI_CXX_BOOL))
-        return integer_of(size, MPIDO_UINT8);
-    if (AMONG(type, MPI_CHAR, MPI_CHARACTER))
-        return CHAR_MIN < 0 ? MPIDO_INT8 : MPIDO_UINT8;
-#if defined F77_TRUE_VALUE && F77_TRUE_VALUE == 1 && F77_FALSE_VALUE == 0
-    if (type == MPI_LOGICAL)
-        return integer_of(size, MPIDO_INT8);
-#endif
-    if (AMONG(type, MPI_FLOAT, MPI_DOUBLE, MPI_REAL, MPI_DOUBLE_PRECISION, MPI_REAL4, MPI_REAL8))
-        return by_precision(size, MPIDO_FLOAT, MPIDO_DOUBLE);
-    if (AMONG(type, MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX, MPI_CXX_FLOAT_COMPLEX,
-              MPI_CXX_DOUBLE_COMPLEX, MPI_COMPLEX, MPI_DOUBLE_COMPLEX, MPI_COMPLEX8, MPI_COMPLEX16))
-        return by_precision(size / 2, MPIDO_FLOAT_COMPLEX, MPIDO_DOUBLE_COMPLEX);
-    if (AMONG(type, MPI_C_LONG_DOUBLE_COMPLEX, MPI_CXX_LONG_DOUBLE_COMPLEX))
-        return MPIDO_LONG_DOUBLE_COMPLEX;
-    if (AMONG(type, MPI_2REAL, MPI_2DOUBLE_PRECISION))
-        return by_precision(size / 2, MPIDO_FLOAT_FLOAT, MPIDO_DOUBLE_DOUBLE);
-    if (AMONG(type, MPI_2INT, MPI_2INTEGER))
-        return size == 2 * sizeof(int32_t) ? MPIDO_INT32_INT : MPIDO_ELEMENT_OTHER;
-    static const struct {
-        MPI_Datatype type;
-        MPIDO_Element element;
-    } singular[] = {
-        {MPI_LONG_DOUBLE, MPIDO_LONG_DOUBLE},
-        {MPI_REAL16, MPIDO_FLOAT128},
-        {MPI_SHORT_INT, MPIDO_INT16_INT},
-        {MPI_LONG_INT, MPIDO_INT64_INT},
-        {MPI_FLOAT_INT, MPIDO_FLOAT_INT},
-        {MPI_DOUBLE_INT, MPIDO_DOUBLE_INT},
-        {MPI_LONG_DOUBLE_INT, MPIDO_LONG_DOUBLE_INT},
-    };
-    for (int i = 0; i < MPIDO_LENGTH(singular); i++)
-        if (singular[i].type == type)
-            return singular[i].element;
-    return MPIDO_ELEMENT_OTHER;
 }
 
 static int64_t derived_index(MPI_Datatype handle)
@@ -117,7 +49,7 @@ static MPIDO_Type *describe_derived(MPI_Datatype handle)
     }
     *described = (MPIDO_Type){type->size,    type->extent,
                               type->true_lb, type->true_ub - type->true_lb,
-                              layout,        element_of(handle, type->size)};
+                              layout,        MPIDO_Element_of(handle, type->size)};
     return described;
 }
 
@@ -129,7 +61,7 @@ const MPIDO_Type *MPIDO_mpich_type(MPIDO_Handle type)
         MPIDO_Type *described = &builtin[builtin_index(handle)];
         if (described->size == 0) {
             const int64_t size = MPIR_Datatype_get_basic_size(handle);
-            *described = (MPIDO_Type){size, size, 0, size, NULL, element_of(handle, size)};
+            *described = (MPIDO_Type){size, size, 0, size, NULL, MPIDO_Element_of(handle, size)};
         }
         return described;
     }

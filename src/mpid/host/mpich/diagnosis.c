@@ -2,19 +2,7 @@
 #include "host/mpich/mpich.h"
 
 #include "host/diagnosis.h"
-
-/* MPI defines each as if made of its two members. */
-static const MPI_Datatype PAIRS[][3] = {
-    {MPI_2INT, MPI_INT, MPI_INT},
-    {MPI_SHORT_INT, MPI_SHORT, MPI_INT},
-    {MPI_LONG_INT, MPI_LONG, MPI_INT},
-    {MPI_FLOAT_INT, MPI_FLOAT, MPI_INT},
-    {MPI_DOUBLE_INT, MPI_DOUBLE, MPI_INT},
-    {MPI_LONG_DOUBLE_INT, MPI_LONG_DOUBLE, MPI_INT},
-    {MPI_2INTEGER, MPI_INTEGER, MPI_INTEGER},
-    {MPI_2REAL, MPI_REAL, MPI_REAL},
-    {MPI_2DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION},
-};
+#include "host/elements.h"
 
 static MPIR_Datatype *datatype_of(MPIDO_Handle handle)
 {
@@ -48,13 +36,8 @@ static bool derived_part(const MPIR_Datatype *type, int64_t index, MPIDO_Handle 
 static bool type_part(MPIDO_Handle type, int64_t index, MPIDO_Handle *part, int64_t *count)
 {
     const MPI_Datatype handle = (MPI_Datatype)type;
-    for (int i = 0; i < MPIDO_LENGTH(PAIRS); i++) {
-        if (PAIRS[i][0] == handle && index < 2) {
-            *part = PAIRS[i][1 + index];
-            *count = 1;
-            return true;
-        }
-    }
+    if (MPIDO_Pair_part(handle, index, part, count))
+        return true;
     return !MPIR_DATATYPE_IS_PREDEFINED(handle) &&
            derived_part(datatype_of(type), index, part, count);
 }

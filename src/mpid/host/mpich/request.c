@@ -1,16 +1,14 @@
 /* MPICH's requests and error codes, for the layer's. */
 #include "host/mpich/mpich.h"
 
+#include "host/elements.h"
+
 /* Counts the layer's unfinished requests, and by its address tells them from stock's. */
 static MPIR_cc_t unfinished;
 
 int MPIDO_mpich_error(MPIDO_Status status, const char *detail)
 {
-    const int error_class = status == MPIDO_TRUNCATED          ? MPI_ERR_TRUNCATE
-                            : status == MPIDO_NO_MEMORY        ? MPI_ERR_NO_MEM
-                            : status == MPIDO_OP_FAILED        ? MPI_ERR_OP
-                            : status == MPIDO_ARGUMENTS_DIFFER ? MPI_ERR_NOT_SAME
-                                                               : MPI_ERR_OTHER;
+    const int error_class = MPIDO_Error_class_of(status);
     MPIDO_Text text = {0};
     MPIDO_Text_add(&text, "mpido: %s", MPIDO_Status_text(status));
     if (detail && *detail)

@@ -3,6 +3,8 @@
 
 #include <sched.h>
 
+#include "host/elements.h"
+
 bool MPIDO_mpich_posting;
 
 static MPIDO_Status status_of(int mpi_errno, MPIDO_Status failure)
@@ -65,29 +67,6 @@ static void yield(void)
 static MPIDO_Handle type_at(const void *types, int index)
 {
     return ((const MPI_Datatype *)types)[index];
-}
-
-static MPIDO_Op op_of(MPIDO_Handle op)
-{
-    switch ((MPI_Op)op) {
-#define SAME(NAME)   \
-    case MPI_##NAME: \
-        return MPIDO_OP_##NAME
-        SAME(SUM);
-        SAME(PROD);
-        SAME(MAX);
-        SAME(MIN);
-        SAME(LAND);
-        SAME(LOR);
-        SAME(LXOR);
-        SAME(BAND);
-        SAME(BOR);
-        SAME(BXOR);
-        SAME(MAXLOC);
-        SAME(MINLOC);
-    default:
-        return MPIDO_OP_USER;
-    }
 }
 
 static bool commutes(MPIDO_Handle op)
@@ -183,7 +162,7 @@ void MPIDO_mpich_offer_services(void)
         .yield = yield,
         .type = MPIDO_mpich_type,
         .type_at = type_at,
-        .op = op_of,
+        .op = MPIDO_Op_of,
         .commutes = commutes,
         .reduce = reduce,
         .retain = retain,

@@ -1,0 +1,239 @@
+/* What only the preloaded host does: it decodes types, and shares the library with the application.
+ */
+#include "harness/harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUFFER_BYTES = 1 << 16, ORIGIN = BUFFER_BYTES / 4, COPIES = 3 };
+
+/* A broadcast must move the bytes that the library's own packing does, in the same order. */
+static void expect_like_library(const char *name, MPI_Datatype type)
+{
+    static unsigned char source[BUFFER_BYTES], packed[BUFFER_BYTES], got[BUFFER_BYTES],
+        wanted[BUFFER_BYTES];
+    job_note("%s", name);
+    MPI_Type_commit(&type);
+    for (int i = 0; i < BUFFER_BYTES; i++)
+        source[i] = (unsigned char)mix(1, i);
+    int bytes = 0, position = 0;
+    MPI_Pack(source + ORIGIN, COPIES, type, packed, BUFFER_BYTES, &bytes, MPI_COMM_WORLD);
+    memset(wanted, 0, sizeof wanted);
+    MPI_Unpack(packed, bytes, &position, wanted + ORIGIN, COPIES, type, MPI_COMM_WORLD);
+
+    memset(got, 0, sizeof got);
+    if (world_rank == 0)
+        MPI_Bcast(packed, bytes, MPI_PACKED, 0, MPI_COMM_WORLD);
+    else
+        MPI_Bcast(got + ORIGIN, COPIES, type, 0, MPI_COMM_WORLD);
+    expect(world_rank == 0 || memcmp(got, wanted, sizeof got) == 0, "the bytes differ");
+    expect_layer(MPI_COMM_WORLD);
+    MPI_Type_free(&type);
+}
+
+/* Each type is freed before the next is made, which so takes over its handle. */
+#define CHECK_TYPE(constructor, ...)             \
+    do {                                         \
+        MPI_Datatype made;                       \
+        constructor(__VA_ARGS__, &made);         \
+        expect_like_library(#constructor, made); \
+    } while (0)
+
+#define LIST(Type, ...) ((const Type[]){__VA_ARGS__})
+
+/* With the counts of int, and then with the large ones. */
+#define CHECK_CONSTRUCTORS(c, Count, Address, old)                                              \
+    CHECK_TYPE(MPI_Type_contiguous##c, 3, old);                                                 \
+    CHECK_TYPE(MPI_Type_vector##c, 3, 2, -4, old);                                              \
+    CHECK_TYPE(MPI_Type_create_hvector##c, 3, 2, 104, old);                                     \
+    CHECK_TYPE(MPI_Type_indexed##c, 3, LIST(Count, 2, 0, 1), LIST(Count, 1, 9, 0), old);        \
+    CHECK_TYPE(MPI_Type_create_hindexed##c, 2, LIST(Count, 2, 1), LIST(Address, 80, -80), old); \
+    CHECK_TYPE(MPI_Type_create_indexed_block##c, 3, 2, LIST(Count, 7, 0, 3), old);              \
+    CHECK_TYPE(MPI_Type_create_hindexed_block##c, 2, 2, LIST(Address, 200, 8), old);            \
+    CHECK_TYPE(MPI_Type_create_struct##c, 3, LIST(Count, 1, 2, 3), LIST(Address, 400, 8, 200),  \
+               LIST(MPI_Datatype, old, old, MPI_CHAR));                                         \
+    CHECK_TYPE(MPI_Type_create_resized##c, old, -8, 120);                                       \
+    for (int order = 0; order < 2; order++) {                                                   \
+        CHECK_TYPE(MPI_Type_create_subarray##c, 3, LIST(Count, 4, 5, 3), LIST(Count, 2, 3, 3),  \
+                   LIST(Count, 1, 2, 0), order ? MPI_ORDER_C : MPI_ORDER_FORTRAN, old);         \
+        for (int rank = 0; rank < 6; rank++)                                                    \
+            CHECK_TYPE(                                                                         \
+                MPI_Type_create_darray##c, 6, rank, 3, LIST(Count, 7, 2, 11),                   \
+                LIST(int, MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_NONE, MPI_DISTRIBUTE_CYCLIC),    \
+                LIST(int, MPI_DISTRIBUTE_DFLT_DARG, MPI_DISTRIBUTE_DFLT_DARG, 2),               \
+                LIST(int, 3, 1, 2), order ? MPI_ORDER_C : MPI_ORDER_FORTRAN, old);              \
+    }
+
+static void every_constructor(void)
+{
+    MPI_Datatype strided;
+    MPI_Type_vector(2, 1, 3, MPI_INT, &strided);
+    const MPI_Datatype olds[] = {MPI_INT, MPI_SHORT_INT, MPI_DOUBLE_INT, strided};
+    for (int i = 0; i < LENGTH(olds); i++) {
+        CHECK_TYPE(MPI_Type_dup, olds[i]);
+        CHECK_CONSTRUCTORS(, int, MPI_Aint, olds[i])
+        CHECK_CONSTRUCTORS(_c, MPI_Count, MPI_Count, olds[i])
+    }
+    MPI_Type_free(&strided);
+}
+
+static void use_messages(MPI_Comm comm)
+{
+    int sum = 1;
+    layer_force(ALLREDUCE, "recursive_exchange", "");
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, comm);
+    expect(sum == world_size && layer_ran(comm, "recursive_exchange"), "the sum is %d", sum);
+    layer_force(ALLREDUCE, "auto", "");
+}
+
+static void wildcards_match_nothing(void)
+{
+    MPI_Request wildcard;
+    int value, matched;
+    MPI_Irecv(&value, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &wildcard);
+    use_messages(MPI_COMM_WORLD);
+    MPI_Test(&wildcard, &matched, MPI_STATUS_IGNORE);
+    if (expect(!matched, "the application received a message of the layer's")) {
+        MPI_Cancel(&wildcard);
+        MPI_Wait(&wildcard, MPI_STATUS_IGNORE);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static int copies, deletions;
+
+static int count_copy(MPI_Comm comm, int key, void *state, void *in, void *out, int *kept)
+{
+    (void)comm, (void)key, (void)state, (void)in, (void)out;
+    copies++;
+    *kept = 0;
+    return MPI_SUCCESS;
+}
+
+static int count_deletion(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    deletions++;
+    use_messages(MPI_COMM_WORLD);
+    return MPI_SUCCESS;
+}
+
+static void attributes_see_nothing(void)
+{
+    MPI_Comm comm;
+    int key;
+    MPI_Comm_create_keyval(count_copy, count_deletion, &key, NULL);
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_set_attr(comm, key, NULL);
+    use_messages(comm);
+    MPI_Comm_free(&comm);
+    MPI_Comm_free_keyval(&key);
+    expect(copies == 0 && deletions == 1, "%d copies and %d deletions", copies, deletions);
+}
+
+static int handled;
+
+static void count_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm, (void)code;
+    handled++;
+}
+
+static void expect_handled(const char *name, int code, int wanted_class)
+{
+    int error_class;
+    MPI_Error_class(code, &error_class);
+    expect(error_class == wanted_class && handled == 1, "%s: class %d, not %d; %d handler calls",
+           name, error_class, wanted_class, handled);
+    handled = 0;
+}
+
+static MPI_Comm comm_that_counts_errors(void)
+{
+    MPI_Comm comm;
+    MPI_Errhandler handler;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    MPI_Errhandler_free(&handler);
+    return comm;
+}
+
+#define EXPECT_LIBRARY_ERROR(name, ...)                                                    \
+    do {                                                                                   \
+        int wanted;                                                                        \
+        MPI_Error_class(PMPI_##name(__VA_ARGS__, comm), &wanted);                          \
+        handled = 0;                                                                       \
+        expect_handled(#name "(" #__VA_ARGS__ ")", MPI_##name(__VA_ARGS__, comm), wanted); \
+    } while (0)
+
+static void bad_arguments_fail_as_before(void)
+{
+    MPI_Comm comm = comm_that_counts_errors();
+    MPI_Datatype uncommitted;
+    MPI_Type_contiguous(2, MPI_INT, &uncommitted);
+    int in[64] = {0}, out[64], negative[64] = {-1};
+    EXPECT_LIBRARY_ERROR(Bcast, in, -1, MPI_INT, 0);
+    EXPECT_LIBRARY_ERROR(Bcast, in, 1, MPI_INT, world_size);
+    EXPECT_LIBRARY_ERROR(Bcast, NULL, 1, MPI_INT, 0);
+    EXPECT_LIBRARY_ERROR(Bcast, in, 1, MPI_DATATYPE_NULL, 0);
+    EXPECT_LIBRARY_ERROR(Bcast, in, 1, uncommitted, 0);
+    EXPECT_LIBRARY_ERROR(Allreduce, in, out, 1, MPI_INT, MPI_OP_NULL);
+    EXPECT_LIBRARY_ERROR(Allreduce, in, out, 1, MPI_FLOAT, MPI_BAND);
+    EXPECT_LIBRARY_ERROR(Allreduce, in, in, 1, MPI_INT, MPI_SUM);
+    EXPECT_LIBRARY_ERROR(Allreduce, in, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM);
+    EXPECT_LIBRARY_ERROR(Reduce_scatter, in, out, negative, MPI_INT, MPI_SUM);
+    EXPECT_LIBRARY_ERROR(Allgatherv, in, 0, MPI_INT, out, negative, in, MPI_INT);
+    use_messages(comm);
+    MPI_Type_free(&uncommitted);
+    MPI_Comm_free(&comm);
+}
+
+static void errors_of_the_layer_reach_the_handler(void)
+{
+    MPI_Comm comm = comm_that_counts_errors();
+    int values[64] = {0}, length;
+    char text[MPI_MAX_ERROR_STRING];
+    layer_force(ALLTOALL, "linear", "");
+    layer_set_fallback(FALLBACK_ERROR);
+    const int code = MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT, values, 1, MPI_INT, comm);
+    expect_handled("a misfit", code, MPI_ERR_OTHER);
+    MPI_Error_string(code, text, &length);
+    fprintf(stderr, "%s\n", text); /* preload.test looks for the cause, here or printed before */
+    layer_set_fallback(FALLBACK_SILENT);
+    layer_force(ALLTOALL, "auto", "");
+    MPI_Comm_free(&comm);
+}
+
+/* Without MPIR_CVAR_MPIDO_CHECK, only the legal half is tried. */
+static void signatures_differ(void)
+{
+    MPI_Comm comm = comm_that_counts_errors();
+    MPI_Datatype two_ints, mixed;
+    MPI_Type_vector(2, 1, 1, MPI_INT, &two_ints);
+    MPI_Type_create_struct(2, LIST(int, 1, 1), LIST(MPI_Aint, 0, 8),
+                           LIST(MPI_Datatype, world_rank ? two_ints : MPI_2INT, MPI_DOUBLE),
+                           &mixed);
+    MPI_Type_free(&two_ints);
+    MPI_Type_commit(&mixed);
+    double values[2] = {0};
+    expect(MPI_Bcast(values, 1, mixed, 0, comm) == MPI_SUCCESS, "equal signatures were refused");
+    if (getenv("MPIR_CVAR_MPIDO_CHECK"))
+        expect_handled(
+            "unequal signatures",
+            MPI_Bcast(values, world_rank ? 1 : 2, world_rank ? mixed : MPI_DOUBLE, 0, comm),
+            MPI_ERR_NOT_SAME);
+    MPI_Type_free(&mixed);
+    MPI_Comm_free(&comm);
+}
+
+int main(int argc, char **argv)
+{
+    static const Scenario scenarios[] = {
+        SCENARIO(every_constructor),      SCENARIO(wildcards_match_nothing),
+        SCENARIO(attributes_see_nothing), SCENARIO(bad_arguments_fail_as_before),
+        SCENARIO(signatures_differ),      SCENARIO(errors_of_the_layer_reach_the_handler),
+    };
+    return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
+}

@@ -64,6 +64,7 @@ include src/mpid/host/preload/Makefile.mk
 # ---- Tools ----
 
 include src/tools/info/Makefile.mk
+include src/tools/simulation/Makefile.mk
 
 include src/tools/bench/Makefile.mk
 bin_PROGRAMS += mpido-bench

@@ -17,6 +17,7 @@ mpi_tests = \
     test/mpi/soak.test \
     test/mpi/variables.test \
     test/mpi/preload.test \
+    test/mpi/simulate.test \
     test/mpi/languages.test \
     test/mpi/huge.test \
     test/mpi/mpich-coll.test

@@ -18,6 +18,10 @@ test_unit_test_util_LDADD = $(unit_ldadd)
 test_unit_test_sched_CPPFLAGS = $(layer_cppflags)
 test_unit_test_sched_LDADD = $(unit_ldadd)
 
+unit_tests += test/unit/test_stores
+test_unit_test_stores_CPPFLAGS = $(layer_cppflags)
+test_unit_test_stores_LDADD = $(unit_ldadd)
+
 test_unit_test_arena_CPPFLAGS = $(layer_cppflags)
 test_unit_test_arena_LDADD = $(unit_ldadd)
 

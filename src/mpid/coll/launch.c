@@ -54,6 +54,13 @@ static void hold_others_up(MPIDO_Request *request)
     MPIDO_Completion_expect(&request->ready, 1, let_others_go);
 }
 
+static const MPIDO_Protocol *adopt_candidate(MPIDO_Request *request)
+{
+    request->call.tuning = request->candidate->tuning;
+    MPIDO_Report_call(request->candidate, &request->call, request->reported_bytes);
+    return request->comm->last_protocol = request->candidate->protocol;
+}
+
 static void run(MPIDO_Request *request)
 {
     MPIDO_Call *call = &request->call;
@@ -65,9 +72,7 @@ static void run(MPIDO_Request *request)
         MPIDO_Completion_signal(&request->finished, request->status);
         return;
     }
-    call->tuning = request->candidate->tuning;
-    request->comm->last_protocol = protocol;
-    MPIDO_Report_call(request->candidate, call, request->reported_bytes);
+    adopt_candidate(request);
     if (protocol->step) {
         MPIDO_Shm_start(&request->run, protocol, call, &request->finished);
         return;
@@ -171,6 +176,25 @@ void MPIDO_Request_start_later(MPIDO_Request *request)
     MPIDO_Request_start(request);
     scope->held_up = held_up;
     wake(scope);
+}
+
+/* For a short call, the queue and its callbacks would take longer than the data. */
+static bool can_skip_queue(const MPIDO_Request *request)
+{
+    const MPIDO_Scope *scope = request->call.scope;
+    return request->candidate && request->candidate->protocol->step && scope->team.channel &&
+           !scope->oldest && !MPIDO_settings.timing && !MPIDO_settings.timeout_ms;
+}
+
+void MPIDO_Request_start_and_wait(MPIDO_Request *request)
+{
+    if (can_skip_queue(request)) {
+        request->status =
+            MPIDO_Shm_run_alone(&request->run, adopt_candidate(request), &request->call);
+    } else {
+        MPIDO_Request_start(request);
+        MPIDO_Request_wait(request);
+    }
 }
 
 void MPIDO_Request_wait(MPIDO_Request *request)

@@ -64,6 +64,7 @@ void MPIDO_Request_start(MPIDO_Request *request);
 void MPIDO_Request_start_later(MPIDO_Request *request);
 
 void MPIDO_Request_wait(MPIDO_Request *request);
+void MPIDO_Request_start_and_wait(MPIDO_Request *request);
 
 /* It is not active. */
 void MPIDO_Request_destroy(MPIDO_Request *request);

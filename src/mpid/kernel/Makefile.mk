@@ -1,6 +1,8 @@
 layer_sources += src/mpid/kernel/avx2.c
 layer_sources += src/mpid/kernel/avx512.c
 layer_sources += src/mpid/kernel/baseline.c
+layer_sources += src/mpid/kernel/cache.c
+layer_sources += src/mpid/kernel/cache.h
 layer_sources += src/mpid/kernel/data.c
 layer_sources += src/mpid/kernel/data.h
 layer_sources += src/mpid/kernel/fixed_order.c

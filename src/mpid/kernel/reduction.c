@@ -70,21 +70,9 @@ MPIDO_Status MPIDO_Reduce_by_host(const MPIDO_Reduction *reduction, void *out,
     return status;
 }
 
-static bool overlap_partly(MPIDO_Data a, MPIDO_Data b)
+MPIDO_Status MPIDO_Reduce_in_scratch(const MPIDO_Reduction *reduction, MPIDO_Data out,
+                                     const void *in[], int inputs, MPIDO_Data own, int own_index)
 {
-    const int64_t apart =
-        (int64_t)((uintptr_t)MPIDO_Data_address(a) - (uintptr_t)MPIDO_Data_address(b));
-    return apart != 0 && llabs(apart) < a.bytes;
-}
-
-MPIDO_Status MPIDO_Reduce_with_own(const MPIDO_Reduction *reduction, MPIDO_Data out,
-                                   const void *in[], int inputs, MPIDO_Data own, int own_index)
-{
-    if (!out.layout && !own.layout && !overlap_partly(out, own)) {
-        if (own_index < inputs)
-            in[own_index] = MPIDO_Data_address(own);
-        return MPIDO_Reduce_packed(reduction, MPIDO_Data_address(out), in, inputs, out.bytes);
-    }
     void *packed = MPIDO_Pool_take(out.bytes);
     if (!packed)
         return MPIDO_NO_MEMORY;

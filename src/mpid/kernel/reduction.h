@@ -37,10 +37,24 @@ static inline MPIDO_Status MPIDO_Reduce_packed(const MPIDO_Reduction *reduction,
     return MPIDO_OK;
 }
 
-/* The same, where the output and one input have any layout and may overlap in any way. That input
- * is `own`, and stands for in[own_index]; with own_index == inputs, it is left out. */
-MPIDO_Status MPIDO_Reduce_with_own(const MPIDO_Reduction *reduction, MPIDO_Data out,
-                                   const void *in[], int inputs, MPIDO_Data own, int own_index);
+MPIDO_Status MPIDO_Reduce_in_scratch(const MPIDO_Reduction *reduction, MPIDO_Data out,
+                                     const void *in[], int inputs, MPIDO_Data own, int own_index);
+
+/* As MPIDO_Reduce_packed, where the output and one input have any layout and may overlap in any
+ * way. That input is `own`, and stands for in[own_index]; with own_index == inputs, it is left out.
+ */
+static inline MPIDO_Status MPIDO_Reduce_with_own(const MPIDO_Reduction *reduction, MPIDO_Data out,
+                                                 const void *in[], int inputs, MPIDO_Data own,
+                                                 int own_index)
+{
+    const int64_t apart =
+        (int64_t)((uintptr_t)MPIDO_Data_address(out) - (uintptr_t)MPIDO_Data_address(own));
+    if (out.layout || own.layout || (apart != 0 && apart < out.bytes && -apart < out.bytes))
+        return MPIDO_Reduce_in_scratch(reduction, out, in, inputs, own, own_index);
+    if (own_index < inputs)
+        in[own_index] = MPIDO_Data_address(own);
+    return MPIDO_Reduce_packed(reduction, MPIDO_Data_address(out), in, inputs, out.bytes);
+}
 
 /* out = left op right, in any layouts and of any length. `out` may be either operand. */
 MPIDO_Status MPIDO_Reduce_data(const MPIDO_Reduction *reduction, MPIDO_Data out, MPIDO_Data left,

@@ -8,3 +8,5 @@ layer_sources += src/mpid/shm/heap.c
 layer_sources += src/mpid/shm/heap.h
 layer_sources += src/mpid/shm/region.c
 layer_sources += src/mpid/shm/region.h
+layer_sources += src/mpid/shm/stager.c
+layer_sources += src/mpid/shm/stager.h

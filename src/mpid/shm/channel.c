@@ -1,8 +1,7 @@
 #include "shm/channel.h"
 
-#include <unistd.h>
-
 #include "shm/arena.h"
+#include "shm/remote.h"
 #include "util/pool.h"
 
 /* A channel takes at most this part of the arena's room, or else makes do with smaller chunks. So
@@ -24,6 +23,14 @@ static int64_t block_bytes(int ranks, int64_t chunk_bytes)
     return chunks_offset(ranks) + chunk_bytes * ranks * MPIDO_CELLS;
 }
 
+static void clear(MPIDO_Slot *slot)
+{
+    atomic_store_explicit(&slot->call, 0, memory_order_relaxed);
+    atomic_store_explicit(&slot->posts, 0, memory_order_relaxed);
+    for (int cell = 0; cell < MPIDO_CELLS; cell++)
+        atomic_store_explicit(&slot->cells[cell].flag, 0, memory_order_relaxed);
+}
+
 static int64_t choose_chunk_bytes(int ranks, int64_t longest)
 {
     const int64_t narrow = MPIDO_Max(MPIDO_NARROWEST_CHUNK, (int64_t)ranks * MPIDO_LANE_BYTES);
@@ -41,7 +48,8 @@ static MPIDO_Status take_block(void *argument)
         MPIDO_Arena_take(block_bytes(channel->size, channel->grant.chunk_bytes));
     if (channel->grant.offset) {
         Block *block = MPIDO_Arena_address(channel->grant.offset);
-        memset(block, 0, (size_t)chunks_offset(channel->size));
+        for (int rank = 0; rank < channel->size; rank++)
+            clear(&block->slots[rank]);
         atomic_store_explicit(&block->users, channel->size, memory_order_relaxed);
     }
     return MPIDO_OK;
@@ -91,7 +99,7 @@ MPIDO_Channel *MPIDO_Channel_open(MPIDO_Channel *requested)
     requested->slots = block->slots;
     requested->chunks = (char *)block + chunks_offset(requested->size);
     MPIDO_Slot *slot = &block->slots[requested->rank];
-    slot->pid = getpid();
+    slot->pid = MPIDO_Remote_pid();
     atomic_store_explicit(&slot->call, requested->call, memory_order_release);
     return requested;
 }

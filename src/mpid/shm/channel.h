@@ -9,7 +9,7 @@
  * of the same number. A rank's mark says how far it has read, which tells the others when they may
  * write a cell again. Nothing is ever reset, and ranks need not agree on how many posts each makes.
  *
- * A rank reads the posts that are meant for it in rising order, and skips only those never made.
+ * A rank reads the posts that are meant for it in rising order, and never goes back to one.
  *
  * Memory order: a flag or a mark is stored with release and loaded with acquire. So a payload is
  * written before it is read, and read before it is written again. */
@@ -18,7 +18,9 @@
 
 #include <stdatomic.h>
 
+#include "kernel/cache.h"
 #include "sched/sched.h"
+#include "shm/stager.h"
 
 enum {
     MPIDO_CELLS = 8,
@@ -68,6 +70,9 @@ typedef struct MPIDO_Channel {
         MPIDO_Position free_at; /* where its readers must be before the cell is written again */
         int reader;
     } held[MPIDO_CELLS];
+
+    MPIDO_Stager stager;
+    int64_t last_posted; /* bytes */
 
     struct MPIDO_Shm_run *waiting; /* for their turn */
     uint64_t moves;                /* counts posts made and read */
@@ -133,6 +138,7 @@ static inline void MPIDO_Channel_post(MPIDO_Channel *channel, int64_t post, int 
     atomic_store_explicit(&cell->flag, MPIDO_Channel_flag(channel, post), memory_order_release);
     channel->held[index].free_at = (MPIDO_Position){channel->call, post + 1};
     channel->held[index].reader = reader;
+    channel->last_posted = bytes;
     channel->moves++;
 }
 
@@ -167,11 +173,22 @@ static inline void MPIDO_Channel_all_arrived(MPIDO_Channel *channel)
     channel->all_reached = channel->call;
 }
 
+/* Its last readers still hold the next cell's line. Claiming it now spares the next post a trip. */
 static inline void MPIDO_Channel_leave_call(MPIDO_Channel *channel)
 {
     MPIDO_Slot *slot = &channel->slots[channel->rank];
     atomic_store_explicit(&slot->posts, 0, memory_order_release);
     atomic_store_explicit(&slot->call, ++channel->call, memory_order_release);
+    MPIDO_Cache_claim(&slot->cells[MPIDO_Channel_cell(channel, 0)]);
+}
+
+/* The same for a payload. It is for the call after the next, as that takes longer. */
+static inline void MPIDO_Channel_claim_ahead(const MPIDO_Channel *channel, int64_t bytes)
+{
+    const char *payload =
+        MPIDO_Channel_payload(channel, channel->rank, MPIDO_Channel_cell(channel, 1), bytes);
+    for (int64_t at = 0; at < bytes; at += MPIDO_CACHE_LINE)
+        MPIDO_Cache_claim(payload + at);
 }
 
 /* A payload with a lane for each of its writer's peers leaves out the writer's own. */

@@ -11,6 +11,12 @@ static const uint64_t IN_HEAP = UINT64_C(1) << 63;
 
 unsigned long long MPIDO_bytes_mapped, MPIDO_bytes_attached;
 
+int MPIDO_Remote_pid(void)
+{
+    static int pid;
+    return pid ? pid : (pid = getpid());
+}
+
 uint64_t MPIDO_Remote_name(const void *address)
 {
     const int64_t offset = MPIDO_Heap_offset(address);

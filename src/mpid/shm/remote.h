@@ -5,6 +5,9 @@
 
 #include "util/base.h"
 
+/* This process's, without a system call. */
+int MPIDO_Remote_pid(void);
+
 /* A buffer's address in terms that its peers can use. Adding an offset to it works. */
 uint64_t MPIDO_Remote_name(const void *address);
 

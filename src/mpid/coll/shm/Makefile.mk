@@ -6,3 +6,5 @@ layer_sources += src/mpid/coll/shm/run.c
 layer_sources += src/mpid/coll/shm/run.h
 layer_sources += src/mpid/coll/shm/sliced.c
 layer_sources += src/mpid/coll/shm/tree.c
+layer_sources += src/mpid/coll/shm/move.c
+layer_sources += src/mpid/coll/shm/move.h

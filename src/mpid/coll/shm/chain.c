@@ -1,6 +1,6 @@
 /* A prefix passes from rank to rank a piece at a time, and each adds its own. Every rank handles
  * the vector once, however many there are. */
-#include "coll/shm/run.h"
+#include "coll/shm/move.h"
 
 static bool pass_piece(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
@@ -19,24 +19,27 @@ static bool pass_piece(MPIDO_Shm_run *run, const MPIDO_Call *call)
 
     const bool inclusive = call->collective == MPIDO_SCAN;
     const void *operands[2] = {below};
-    if (outgoing || inclusive)
-        MPIDO_Status_merge(&run->status, MPIDO_Reduce_with_own(
-                                             &call->reduction,
-                                             outgoing ? MPIDO_Data_at(outgoing, own.bytes) : result,
-                                             operands, first ? 1 : 2, own, first ? 0 : 1));
+    if (first && outgoing)
+        MPIDO_Shm_stage(run, outgoing, own);
+    else if (!first && (outgoing || inclusive))
+        MPIDO_Shm_reduce(run, &(MPIDO_Shm_sum){operands, 2, 1, own,
+                                               inclusive ? result : (MPIDO_Data){0}, outgoing});
     if (outgoing)
         MPIDO_Channel_post(channel, round, call->rank + 1, MPIDO_Shm_vouch(run, own.bytes), 0);
-    const char *kept = inclusive ? outgoing : below;
-    if (kept)
-        MPIDO_Data_unpack(result, kept);
+    if (first && inclusive)
+        MPIDO_Shm_copy(run, result, own);
+    else if (!first && !inclusive)
+        MPIDO_Shm_deliver(run, result, below);
     MPIDO_Channel_release(channel, round);
     return true;
 }
 
 static bool step_chain(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
-    if (run->at.rounds == 0)
+    if (run->at.rounds == 0) {
         MPIDO_Shm_cut(run, call->span, run->channel->grant.chunk_bytes, call->unit);
+        run->at.overflows = MPIDO_Cache_overflows(call->span, call->size);
+    }
     while (run->at.round < run->at.rounds && pass_piece(run, call))
         run->at.round++;
     return run->at.round == run->at.rounds;
@@ -48,7 +51,7 @@ const MPIDO_Protocol MPIDO_shm_chain = {
     .collectives = MPIDO_FOR_SCANS,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
     .reproducible = MPIDO_FOR_SCANS,
-    .defaults = {.segment = 32 * MPIDO_KIB},
+    .defaults = {.segment = 64 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
     .step = step_chain,
 };

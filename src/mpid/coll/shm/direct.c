@@ -8,16 +8,14 @@
  * Layout and placement are local, so the ranks learn only from the first posts whether all buffers
  * are contiguous and can be reached. If not, the call goes on through staging. The staged protocols
  * begin here too for long data, since buffers from MPI_Alloc_mem need no staging. */
-#include "coll/shm/run.h"
+#include "coll/shm/move.h"
 
-#include "shm/heap.h"
 #include "shm/remote.h"
 #include "util/pool.h"
 
 enum { MEETING, PARTING }; /* the posts, and the phases that read them */
 
-/* Meeting costs a hop, which only long data repays. Results are handed out from the cache. */
-enum { SHORTEST_MAPPED = 32 * 1024, MAPPED_PIECE = 8 * 1024 };
+enum { MAPPED_PIECE = 8 * 1024 }; /* so that a result is handed out from the nearest cache */
 
 typedef struct {
     int64_t bytes; /* negative if peers cannot reach the buffers */
@@ -144,13 +142,12 @@ static MPIDO_Status work(const MPIDO_Shm_run *run, const MPIDO_Call *call)
                                             : work_on_reduction(run, call);
 }
 
-/* Posts `mine`, and waits for the same post of all ranks. */
-static bool swap(MPIDO_Shm_run *run, int post, const void *mine, int64_t bytes)
+static bool tell(MPIDO_Shm_run *run, int post, const void *mine, int64_t bytes)
 {
     if (run->at.posted == post &&
         MPIDO_Shm_post(run, post, MPIDO_EVERYONE, MPIDO_Data_at(mine, bytes)))
         run->at.posted++;
-    return run->at.posted > post && MPIDO_Shm_collect(run, run->channel->size, post, bytes, 0);
+    return run->at.posted > post;
 }
 
 static bool is_reachable(const MPIDO_Shm_run *run, const MPIDO_Blocks *side, uint64_t name)
@@ -160,6 +157,7 @@ static bool is_reachable(const MPIDO_Shm_run *run, const MPIDO_Blocks *side, uin
             (run->protocol->needs & MPIDO_SINGLE_COPY));
 }
 
+/* A rank that cannot take part knows the outcome, and waits for nobody. */
 static bool meet(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     const uint64_t send = MPIDO_Remote_name(MPIDO_Data_address(call->send.data));
@@ -167,22 +165,24 @@ static bool meet(MPIDO_Shm_run *run, const MPIDO_Call *call)
     const bool reachable =
         is_reachable(run, &call->send, send) && is_reachable(run, &call->recv, recv);
     const Buffers mine = {reachable ? call->span : -1, send, recv, call->recv.stride};
-    return swap(run, MEETING, &mine, sizeof mine);
+    return tell(run, MEETING, &mine, sizeof mine) &&
+           (!reachable || MPIDO_Shm_collect(run, call->size, MEETING, sizeof mine, 0));
 }
 
 /* Sizes that differ are the application's error, which staging reports without overrunning. */
 static bool all_can_take_part(const MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
-    for (int rank = 0; rank < call->size; rank++)
-        if (buffers_of(run, rank).bytes != call->span)
-            return false;
-    return true;
+    bool all = buffers_of(run, call->rank).bytes == call->span;
+    for (int rank = 0; all && rank < call->size; rank++)
+        all = buffers_of(run, rank).bytes == call->span;
+    return all;
 }
 
 /* A rank that failed has left holes in the others' results, so they fail too. */
 static bool part(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
-    if (!swap(run, PARTING, &run->status, sizeof run->status))
+    if (!tell(run, PARTING, &run->status, sizeof run->status) ||
+        !MPIDO_Shm_collect(run, call->size, PARTING, sizeof run->status, 0))
         return false;
     for (int turn = 0; turn < call->size - 1; turn++) {
         MPIDO_Status status;
@@ -193,7 +193,7 @@ static bool part(MPIDO_Shm_run *run, const MPIDO_Call *call)
     return true;
 }
 
-static bool direct_or(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Shm_step *staged)
+bool MPIDO_Shm_direct_or(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Shm_step *staged)
 {
     if (run->at.first_post == 0 && run->at.phase == MEETING) {
         if (!meet(run, call))
@@ -209,28 +209,18 @@ static bool direct_or(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Shm_step
     return run->at.first_post == 0 ? part(run, call) : staged(run, call);
 }
 
-#define DIRECT (MPIDO_FOR(BCAST) | MPIDO_FOR(GATHER) | MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE))
-
-bool MPIDO_Shm_mapped_or(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Shm_step *staged)
-{
-    if (call->span < SHORTEST_MAPPED || !MPIDO_Collective_in(call->collective, DIRECT) ||
-        !MPIDO_Heap_exists())
-        return staged(run, call);
-    return direct_or(run, call, staged);
-}
-
 static bool step_direct(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
-    return direct_or(run, call,
-                     MPIDO_Collective_in(call->collective, MPIDO_FOR_REDUCTIONS)
-                         ? MPIDO_Shm_sliced_step
-                         : MPIDO_Shm_exchange_step);
+    return MPIDO_Shm_direct_or(run, call,
+                               MPIDO_Collective_in(call->collective, MPIDO_FOR_REDUCTIONS)
+                                   ? MPIDO_Shm_sliced_step
+                                   : MPIDO_Shm_exchange_step);
 }
 
 const MPIDO_Protocol MPIDO_shm_direct = {
     .name = "shm_direct",
     .summary = "single copy, shared evenly among the ranks; for long contiguous data",
-    .collectives = DIRECT,
+    .collectives = MPIDO_FOR(BCAST) | MPIDO_FOR(GATHER) | MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE),
     .needs = MPIDO_SHM_NEEDS | MPIDO_SINGLE_COPY | MPIDO_SMALL_ELEMENTS,
     .reproducible = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE),
     .defaults = {.segment = 256 * MPIDO_KIB},

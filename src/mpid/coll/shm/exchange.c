@@ -7,7 +7,7 @@
  * The sender alone decides how its data travels, and says so in post 0. So ranks need share no
  * size, and no layout. A long contiguous block can be lent instead of staged: its address is
  * posted, and the reader copies it across in one go. */
-#include "coll/shm/run.h"
+#include "coll/shm/move.h"
 
 #include "shm/remote.h"
 #include "util/pool.h"
@@ -70,6 +70,16 @@ static bool lends(const MPIDO_Shm_run *run, MPIDO_Data block)
     return (run->protocol->needs & MPIDO_SINGLE_COPY) && block.bytes > run->call->tuning.segment;
 }
 
+static int64_t output_bytes(const MPIDO_Call *call)
+{
+    if (!call->recv.table)
+        return call->recv.data.bytes * (call->recv.stride ? call->size : 1);
+    int64_t bytes = 0;
+    for (int rank = 0; rank < call->size; rank++)
+        bytes += MPIDO_Block(&call->recv, rank).bytes;
+    return bytes;
+}
+
 static void plan(MPIDO_Shm_run *run, const MPIDO_Call *call, int lanes)
 {
     int64_t longest = 0;
@@ -93,6 +103,7 @@ static void plan(MPIDO_Shm_run *run, const MPIDO_Call *call, int lanes)
     }
     run->at.posts = lanes ? run->at.rounds : 0;
     run->at.rounds = 1; /* until the sources say more */
+    run->at.overflows = MPIDO_Cache_overflows(output_bytes(call), call->size);
 }
 
 static bool post_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, int lanes)
@@ -110,7 +121,7 @@ static bool post_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, int lanes)
             memcpy(lane, &header, sizeof header);
         }
         if (!lent)
-            MPIDO_Data_pack(MPIDO_Shm_piece(run, block, index), lane + piece_offset(stride));
+            MPIDO_Shm_stage(run, lane + piece_offset(stride), MPIDO_Shm_piece(run, block, index));
     }
     MPIDO_Channel_post(run->channel, run->at.first_post + index,
                        is(call, MPIDO_FOR_GATHERS) ? call->root : MPIDO_EVERYONE, stride * lanes,
@@ -159,6 +170,11 @@ static bool read_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, int source)
     const MPIDO_Post post = MPIDO_Channel_peek(run->channel, source, run->at.first_post + round);
     if (!post.payload)
         return false;
+    if (post.stride == 0) { /* only a meeting makes such a post */
+        run->at.meets = true;
+        run->at.turn = 0;
+        return false;
+    }
     const int lane_index = is(call, LANE_FOR_EACH) ? MPIDO_Channel_lane(source, call->rank) : 0;
     const char *lane = post.payload + (int64_t)post.stride * lane_index;
     const MPIDO_Data block = MPIDO_Block(&call->recv, source);
@@ -166,7 +182,7 @@ static bool read_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, int source)
         *unread = read_header(run, source, lane, block);
     const int64_t piece = post.stride - piece_offset(post.stride);
     const int64_t bytes = MPIDO_Min(piece, *unread);
-    MPIDO_Data_unpack(MPIDO_Data_slice(block, round * piece, bytes),
+    MPIDO_Shm_deliver(run, MPIDO_Data_slice(block, round * piece, bytes),
                       lane + piece_offset(post.stride));
     *unread -= bytes;
     if (*unread > 0)
@@ -203,7 +219,7 @@ static void copy_own_block(MPIDO_Shm_run *run, const MPIDO_Call *call, int64_t o
         return;
     const MPIDO_Data to = MPIDO_Data_slice(MPIDO_Block(&call->recv, call->rank), offset, bytes);
     const MPIDO_Data from = MPIDO_Data_slice(MPIDO_Block(&call->send, call->rank), offset, bytes);
-    MPIDO_Status_merge(&run->status, MPIDO_Data_copy(to, from));
+    MPIDO_Shm_copy(run, to, from);
 }
 
 bool MPIDO_Shm_exchange_step(MPIDO_Shm_run *run, const MPIDO_Call *call)
@@ -234,9 +250,16 @@ bool MPIDO_Shm_exchange_step(MPIDO_Shm_run *run, const MPIDO_Call *call)
            MPIDO_Channel_was_read(run->channel, at->first_post);
 }
 
+/* The root of a bcast from MPI_Alloc_mem calls a meeting, and the others find that in its post. */
 static bool step_staged(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
-    return MPIDO_Shm_mapped_or(run, call, MPIDO_Shm_exchange_step);
+    if (call->span >= MPIDO_SHORTEST_MET && call->collective == MPIDO_BCAST &&
+        call->rank == call->root)
+        run->at.meets = lends(run, call->send.data);
+    if (!run->at.meets && run->at.first_post == 0 && MPIDO_Shm_exchange_step(run, call))
+        return true;
+    return (run->at.meets || run->at.first_post > 0) &&
+           MPIDO_Shm_direct_or(run, call, MPIDO_Shm_exchange_step);
 }
 
 #define MOVERS (MPIDO_FOR_GATHERS | MPIDO_FOR_SCATTERS | MPIDO_FOR_ALLGATHERS | MPIDO_FOR_ALLTOALLS)
@@ -246,7 +269,7 @@ const MPIDO_Protocol MPIDO_shm_staged = {
     .summary = "pipelined through shared memory; a short block shares the flag's cache line",
     .collectives = MOVERS | MPIDO_FOR(BCAST),
     .needs = MPIDO_SHM_NEEDS,
-    .defaults = {.segment = 32 * MPIDO_KIB},
+    .defaults = {.segment = 64 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
     .step = step_staged,
 };

@@ -1,7 +1,7 @@
 /* Every rank posts its whole vector, and whoever needs a result reduces all that it is made of, in
  * rank order. One hop, with a short vector in the flag's own cache line. A rank reads up to p
  * vectors, so this is for few ranks or few bytes. */
-#include "coll/shm/run.h"
+#include "coll/shm/move.h"
 
 /* The ranks, from 0 up, whose vectors make this rank's result. */
 static int sources_of(const MPIDO_Call *call)
@@ -32,6 +32,7 @@ static bool post_and_reduce(MPIDO_Shm_run *run, const MPIDO_Call *call)
     if (at->rounds == 0) {
         MPIDO_Shm_cut(run, call->span, channel->grant.chunk_bytes, call->unit);
         at->posts = has_readers(call) ? at->rounds : 0;
+        at->overflows = MPIDO_Cache_overflows(call->recv.data.bytes, call->size);
     }
     const int reader = call->collective == MPIDO_REDUCE ? call->root : MPIDO_EVERYONE;
     const int sources = sources_of(call);
@@ -45,11 +46,10 @@ static bool post_and_reduce(MPIDO_Shm_run *run, const MPIDO_Call *call)
         if (at->posted < MPIDO_Min(at->posts, at->round + 1) ||
             !MPIDO_Shm_collect(run, sources, at->first_post + at->round, own.bytes, 0))
             return false;
-        if (sources > 0 && own.bytes > 0)
-            MPIDO_Status_merge(&run->status, MPIDO_Reduce_with_own(
-                                                 &call->reduction,
-                                                 MPIDO_Shm_piece(run, call->recv.data, at->round),
-                                                 channel->operands, sources, own, call->rank));
+        if (sources > 0)
+            MPIDO_Shm_reduce(run, &(MPIDO_Shm_sum){channel->operands, sources, call->rank, own,
+                                                   MPIDO_Shm_piece(run, call->recv.data, at->round),
+                                                   NULL});
         MPIDO_Channel_release(channel, at->first_post + at->round);
     }
     return true;
@@ -66,7 +66,7 @@ const MPIDO_Protocol MPIDO_shm_flat = {
     .collectives = MPIDO_FOR(BARRIER) | MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_SCANS,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
     .reproducible = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE),
-    .defaults = {.segment = 32 * MPIDO_KIB},
+    .defaults = {.segment = 64 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
     .step = step_flat,
 };

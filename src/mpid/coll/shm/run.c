@@ -2,20 +2,19 @@
 
 #include "coll/scope.h"
 
-/* A long block goes in several pieces, so that reading one overlaps writing the next. */
-enum { PIECES_WANTED = 4, SHORTEST_PIECE = 8 * 1024 };
+enum { PIECES_WANTED = 4, POLLS_PER_DOUBT = 4096, LONGEST_CLAIMED = 2 * 1024 + 64 };
 
-enum { POLLS_PER_DOUBT = 4096 };
-
-void MPIDO_Shm_cut(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit)
+/* Where data flows one way, a block goes in several pieces, so that reading one overlaps writing
+ * the next. Where all ranks write and read, each is busy anyway. */
+void MPIDO_Shm_cut_long(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit)
 {
-    const MPIDO_Tuning *tuning = &run->call->tuning;
-    const int64_t wanted = MPIDO_Max(MPIDO_Round_up(bytes / PIECES_WANTED, 64), SHORTEST_PIECE);
-    const int64_t limit = MPIDO_Min(room, MPIDO_Min(wanted, tuning->segment));
-    if (bytes <= limit) {
-        run->at.piece = bytes;
-        run->at.rounds = 1;
-    } else {
+    const uint32_t both_ways = MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_REDUCE_SCATTERS |
+                               MPIDO_FOR_ALLGATHERS | MPIDO_FOR_ALLTOALLS;
+    const int pieces = MPIDO_Collective_in(run->call->collective, both_ways) ? 1 : PIECES_WANTED;
+    const int64_t wanted =
+        MPIDO_Max(MPIDO_Round_up(MPIDO_Divide_up(bytes, pieces), 64), MPIDO_SHORTEST_PIECE);
+    const int64_t limit = MPIDO_Min(room, MPIDO_Min(wanted, run->call->tuning.segment));
+    if (bytes > limit) {
         run->at.piece = MPIDO_Whole_units(limit, unit);
         run->at.rounds = MPIDO_Divide_up(bytes, run->at.piece);
     }
@@ -50,6 +49,14 @@ static bool ends_deserted(MPIDO_Shm_run *run)
     return true;
 }
 
+static void leave(MPIDO_Channel *channel)
+{
+    MPIDO_Channel_leave_call(channel);
+    if (channel->last_posted > MPIDO_CELL_PAYLOAD &&
+        channel->last_posted <= MPIDO_Min(LONGEST_CLAIMED, channel->grant.chunk_bytes))
+        MPIDO_Channel_claim_ahead(channel, channel->last_posted);
+}
+
 static MPIDO_Poll poll_run(MPIDO_Poller *poller)
 {
     MPIDO_Shm_run *run = MPIDO_OWNER(poller, MPIDO_Shm_run, poller);
@@ -61,7 +68,7 @@ static MPIDO_Poll poll_run(MPIDO_Poller *poller)
         if (++run->at.idle_polls % POLLS_PER_DOUBT || !ends_deserted(run))
             return channel->moves == moves ? MPIDO_POLL_IDLE : MPIDO_POLL_MOVED;
     }
-    MPIDO_Channel_leave_call(channel);
+    leave(channel);
     wake_next(channel);
     MPIDO_Completion_signal(run->completion, run->status);
     return MPIDO_POLL_DONE;
@@ -99,6 +106,30 @@ void MPIDO_Shm_start(MPIDO_Shm_run *run, const MPIDO_Protocol *protocol, const M
 {
     enlist(run, protocol, call);
     begin(run, completion);
+}
+
+static void do_nothing(MPIDO_Completion *completion, MPIDO_Status status)
+{
+    (void)completion;
+    (void)status;
+}
+
+MPIDO_Status MPIDO_Shm_run_alone(MPIDO_Shm_run *run, const MPIDO_Protocol *protocol,
+                                 const MPIDO_Call *call)
+{
+    enlist(run, protocol, call);
+    if (protocol->step(run, call)) {
+        leave(run->channel);
+        return run->status;
+    }
+    MPIDO_Completion completion;
+    MPIDO_Completion_expect(&completion, 1, do_nothing);
+    run->completion = &completion;
+    MPIDO_Progress_add(&run->poller);
+    for (unsigned idle_turns = 0; completion.pending > 0;)
+        MPIDO_Progress_turn(&idle_turns);
+    run->completion = NULL;
+    return run->status;
 }
 
 typedef struct {

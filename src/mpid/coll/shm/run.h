@@ -6,10 +6,13 @@
 #include "coll/protocol.h"
 #include "progress/progress.h"
 #include "shm/channel.h"
+#include "shm/heap.h"
 
 /* What every protocol here declares. */
 #define MPIDO_SHM_NEEDS (MPIDO_ONE_NODE | MPIDO_SHARED_MEMORY)
 extern const struct MPIDO_Resource MPIDO_channel_resource;
+
+enum { MPIDO_SHORTEST_PIECE = 8 * 1024 };
 
 /* Where a step resumes. All zero at the start of a call. */
 typedef struct {
@@ -20,7 +23,9 @@ typedef struct {
     int64_t posts, posted;
     int64_t rounds, round; /* of reading */
     unsigned idle_polls;
-    bool lends; /* peers read this rank's buffers directly */
+    bool lends;     /* peers read this rank's buffers directly */
+    bool meets;     /* the ranks compare buffers, to see whether they can do without staging */
+    bool overflows; /* the output is too long to stay in the cache */
 } MPIDO_Shm_cursor;
 
 typedef struct MPIDO_Shm_run {
@@ -41,30 +46,32 @@ typedef struct MPIDO_Shm_run {
 void MPIDO_Shm_start(MPIDO_Shm_run *run, const MPIDO_Protocol *protocol, const MPIDO_Call *call,
                      MPIDO_Completion *completion);
 
-/* The same as a task. It takes its place in the channel's order as the schedule starts. */
+/* The same and a wait, for a call that has the channel to itself. */
+MPIDO_Status MPIDO_Shm_run_alone(MPIDO_Shm_run *run, const MPIDO_Protocol *protocol,
+                                 const MPIDO_Call *call);
+
+/* As MPIDO_Shm_start, as a task. It takes its place in the channel's order as the schedule starts.
+ */
 MPIDO_Task MPIDO_Shm_nest(MPIDO_Sched *sched, const MPIDO_Protocol *protocol,
                           const MPIDO_Call *call, MPIDO_Task after);
 
 /* NULL if the poller is not a run's. */
 const MPIDO_Shm_run *MPIDO_Shm_run_of(MPIDO_Poller *poller);
 
+void MPIDO_Shm_cut_long(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit);
+
 /* Sets `piece` and `rounds` for blocks of `bytes`, of which a post has room for `room`. */
-void MPIDO_Shm_cut(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit);
+static inline void MPIDO_Shm_cut(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit)
+{
+    run->at.piece = bytes;
+    run->at.rounds = 1;
+    if (bytes > MPIDO_Min(MPIDO_Min(room, run->call->tuning.segment), MPIDO_SHORTEST_PIECE))
+        MPIDO_Shm_cut_long(run, bytes, room, unit);
+}
 
 static inline MPIDO_Data MPIDO_Shm_piece(const MPIDO_Shm_run *run, MPIDO_Data block, int64_t round)
 {
     return MPIDO_Data_slice(block, round * run->at.piece, run->at.piece);
-}
-
-/* False while the cell is still being read. */
-static inline bool MPIDO_Shm_post(MPIDO_Shm_run *run, int64_t post, int reader, MPIDO_Data data)
-{
-    char *payload = MPIDO_Channel_reserve(run->channel, post, data.bytes);
-    if (!payload)
-        return false;
-    MPIDO_Data_pack(data, payload);
-    MPIDO_Channel_post(run->channel, post, reader, data.bytes, 0);
-    return true;
 }
 
 /* The length to post for a result. After a failure it is none, which fails the readers too. */
@@ -112,8 +119,22 @@ static inline bool MPIDO_Shm_collect(MPIDO_Shm_run *run, int ranks, int64_t post
 typedef bool MPIDO_Shm_step(MPIDO_Shm_run *run, const MPIDO_Call *call);
 MPIDO_Shm_step MPIDO_Shm_exchange_step, MPIDO_Shm_sliced_step;
 
-/* Works on the buffers where they lie, if all are from MPI_Alloc_mem. Otherwise it is `staged`. */
-bool MPIDO_Shm_mapped_or(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Shm_step *staged);
+/* The ranks meet, and work on the buffers where they lie if they can. Otherwise it is `staged`. */
+bool MPIDO_Shm_direct_or(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Shm_step *staged);
+
+/* Meeting costs a hop, which only long data repays. */
+enum { MPIDO_SHORTEST_MET = 32 * 1024 };
+
+/* A reduction's step, which buffers from MPI_Alloc_mem spare the staging. */
+static inline bool MPIDO_Shm_mapped_or(MPIDO_Shm_run *run, const MPIDO_Call *call,
+                                       MPIDO_Shm_step *staged)
+{
+    if (call->span >= MPIDO_SHORTEST_MET &&
+        MPIDO_Collective_in(call->collective, MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE)) &&
+        MPIDO_Heap_exists())
+        return MPIDO_Shm_direct_or(run, call, staged);
+    return staged(run, call);
+}
 
 /* A rank's part of a reduction that is shared out: its block, or its share of the one vector. */
 MPIDO_Data MPIDO_Shm_share(const MPIDO_Call *call, MPIDO_Data vector, int rank);

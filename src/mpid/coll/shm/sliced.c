@@ -6,7 +6,7 @@
  *              read  results r-1   copy the peers' pieces out
  *
  * A reduce_scatter's slices are its blocks, and it ends with the second stage. */
-#include "coll/shm/run.h"
+#include "coll/shm/move.h"
 
 enum { REDUCING, COPYING };
 
@@ -77,8 +77,8 @@ static bool post_inputs(MPIDO_Shm_run *run, int64_t round)
         return false;
     for (int turn = 0; turn < channel->size - 1; turn++) {
         const int peer = MPIDO_Channel_other(channel, turn);
-        MPIDO_Data_pack(input_piece(run, peer, round),
-                        lanes + stride * MPIDO_Channel_lane(channel->rank, peer));
+        MPIDO_Shm_stage(run, lanes + stride * MPIDO_Channel_lane(channel->rank, peer),
+                        input_piece(run, peer, round));
     }
     MPIDO_Channel_post(channel, inputs_post(run, round), MPIDO_EVERYONE, bytes, stride);
     return true;
@@ -97,19 +97,13 @@ static bool reduce_inputs(MPIDO_Shm_run *run, const MPIDO_Call *call, int64_t ro
     if ((shares && !shared) || !MPIDO_Shm_collect(run, call->size, inputs_post(run, round),
                                                   stride * (call->size - 1), stride))
         return false;
-    if (own.bytes > 0)
-        MPIDO_Status_merge(&run->status,
-                           MPIDO_Reduce_with_own(&call->reduction,
-                                                 shared ? MPIDO_Data_at(shared, own.bytes) : kept,
-                                                 channel->operands, call->size, own, call->rank));
+    MPIDO_Shm_reduce(
+        run, &(MPIDO_Shm_sum){channel->operands, call->size, call->rank, own, kept, shared});
     MPIDO_Channel_release(channel, inputs_post(run, round));
-    if (shared) {
+    if (shared)
         MPIDO_Channel_post(channel, result_post(run, round),
                            wants_results(call) ? MPIDO_EVERYONE : call->root,
                            MPIDO_Shm_vouch(run, own.bytes), 0);
-        if (wants_results(call))
-            MPIDO_Data_unpack(kept, shared);
-    }
     return true;
 }
 
@@ -121,7 +115,7 @@ static bool copy_results(MPIDO_Shm_run *run, int64_t round)
         const char *payload = MPIDO_Shm_expect(run, peer, result_post(run, round), piece.bytes);
         if (!payload)
             return false;
-        MPIDO_Data_unpack(piece, payload);
+        MPIDO_Shm_deliver(run, piece, payload);
     }
     run->at.turn = 0;
     MPIDO_Channel_release(run->channel, result_post(run, round));
@@ -131,8 +125,10 @@ static bool copy_results(MPIDO_Shm_run *run, int64_t round)
 bool MPIDO_Shm_sliced_step(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     MPIDO_Shm_cursor *at = &run->at;
-    if (at->rounds == 0)
+    if (at->rounds == 0) {
         MPIDO_Shm_cut(run, slice_bytes(call), MPIDO_Channel_lane_bytes(run->channel), call->unit);
+        at->overflows = MPIDO_Cache_overflows(call->recv.data.bytes, call->size);
+    }
     for (; at->round <= at->rounds; at->round++) {
         while (at->posted < MPIDO_Min(at->rounds, at->round + 2) && post_inputs(run, at->posted))
             at->posted++;
@@ -159,7 +155,7 @@ const MPIDO_Protocol MPIDO_shm_sliced = {
     .collectives = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_REDUCE_SCATTERS,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
     .reproducible = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_REDUCE_SCATTERS,
-    .defaults = {.segment = 32 * MPIDO_KIB},
+    .defaults = {.segment = 64 * MPIDO_KIB},
     .resource = &MPIDO_channel_resource,
     .step = step_sliced,
 };

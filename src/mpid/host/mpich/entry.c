@@ -67,8 +67,7 @@ static int submit(MPIDO_Gate *gate, MPIDO_Request *request)
             return MPIDO_mpich_start_nonblocking(request, gate->request);
         if (request->form == MPIDO_PERSISTENT)
             return MPIDO_mpich_make_persistent(request, gate->request);
-        MPIDO_Request_start(request);
-        MPIDO_Request_wait(request);
+        MPIDO_Request_start_and_wait(request);
     }
     const int result = MPIDO_mpich_result(request);
     MPIDO_Request_destroy(request);

@@ -101,6 +101,11 @@ test_mpi_lifetimes_SOURCES = test/mpi/lifetimes.c
 test_mpi_lifetimes_CPPFLAGS = $(harness_cppflags)
 test_mpi_lifetimes_LDADD = $(harness_ldadd)
 
+check_PROGRAMS += test/mpi/long_output
+test_mpi_long_output_SOURCES = test/mpi/long_output.c
+test_mpi_long_output_CPPFLAGS = $(harness_cppflags)
+test_mpi_long_output_LDADD = $(harness_ldadd)
+
 check_PROGRAMS += test/mpi/misfit
 test_mpi_misfit_SOURCES = test/mpi/misfit.c
 test_mpi_misfit_CPPFLAGS = $(harness_cppflags)

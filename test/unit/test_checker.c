@@ -2,7 +2,7 @@
  * single flaw, and the sound one passes. */
 #include "coll/report.h"
 #include "coll/scope.h"
-#include "coll/shm/run.h"
+#include "coll/shm/move.h"
 #include "expect.h"
 #include "shm/arena.h"
 #include "util/pool.h"

@@ -45,10 +45,8 @@ static bool run(MPIDO_Request *request, MPIDO_Gate *gate)
         }
         return false;
     }
-    if (request->status == MPIDO_OK) {
-        MPIDO_Request_start(request);
-        MPIDO_Request_wait(request);
-    }
+    if (request->status == MPIDO_OK)
+        MPIDO_Request_start_and_wait(request);
     return true;
 }
 

@@ -18,8 +18,8 @@ static Reach reach_of(Case c)
     return (Reach){job_sum(layer_count(&mapped)), job_sum(layer_count(&attached))};
 }
 
-static const Collective in_place_ones[] = {BCAST, REDUCE, ALLREDUCE, GATHER, SCATTER, ALLGATHER,
-                                           ALLTOALL};
+static const Collective in_place_ones[] = {BCAST,   REDUCE,    ALLREDUCE, GATHER,
+                                           SCATTER, ALLGATHER, ALLTOALL};
 
 static void expect_mapped(int percentage, bool wanted)
 {

@@ -31,7 +31,7 @@ void MPIDO_mpich_async_finished(const MPIDO_Request *request);
 
 /* datatype.c */
 void MPIDO_mpich_types_finalize(void);
-const MPIDO_Type *MPIDO_mpich_type(MPIDO_Handle handle);
+const MPIDO_Type *MPIDO_mpich_type(MPIDO_Handle type);
 
 /* dataloop.c. NULL: no memory. */
 MPIDO_Layout *MPIDO_mpich_layout(const MPIR_Datatype *type);

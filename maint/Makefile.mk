@@ -1,4 +1,4 @@
-# The module file, the release tarball, and what maint/lint asks of the build.
+# The module file, the release tarball, the reference page, and what maint/lint asks of the build.
 
 moduledir = $(datadir)/modulefiles/$(PACKAGE)
 if !WITH_MPI
@@ -13,6 +13,10 @@ modulefiles/$(VERSION): maint/mpido.module.in mpich/folders
 
 EXTRA_DIST += autogen.sh .clang-format .clang-tidy docs maint \
     $(wildcard $(srcdir)/*.md $(srcdir)/LICENSE*)
+
+.PHONY: reference
+reference: mpido-info$(EXEEXT)
+	./mpido-info --reference >reference.md && mv reference.md $(srcdir)/docs/
 
 # distcheck builds from the source that this build has, and needs no network.
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-libfabric=$(LIBFABRIC_PREFIX) --with-hwloc=$(HWLOC_PREFIX) \

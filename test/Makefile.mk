@@ -5,7 +5,7 @@ include test/build/Makefile.mk
 include test/unit/Makefile.mk
 include test/mpi/Makefile.mk
 
-EXTRA_DIST += test/run $(build_tests) $(mpi_tests)
+EXTRA_DIST += test/run test/samples $(build_tests) $(mpi_tests)
 
 all_tests = $(unit_tests) $(addprefix $(srcdir)/,$(build_tests) $(mpi_tests))
 chosen_tests = $(if $(strip $(TESTS)),$(foreach test,$(all_tests),$(call if_chosen,$(test))),$(all_tests))

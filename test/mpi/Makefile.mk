@@ -18,6 +18,8 @@ mpi_tests = \
     test/mpi/variables.test \
     test/mpi/preload.test \
     test/mpi/simulate.test \
+    test/mpi/rules.test \
+    test/mpi/fuzz.test \
     test/mpi/languages.test \
     test/mpi/huge.test \
     test/mpi/mpich-coll.test
@@ -170,6 +172,11 @@ check_PROGRAMS += test/mpi/truncation
 test_mpi_truncation_SOURCES = test/mpi/truncation.c
 test_mpi_truncation_CPPFLAGS = $(harness_cppflags)
 test_mpi_truncation_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/steering
+test_mpi_steering_SOURCES = test/mpi/steering.c
+test_mpi_steering_CPPFLAGS = $(harness_cppflags)
+test_mpi_steering_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/threads
 test_mpi_threads_SOURCES = test/mpi/threads.c

@@ -32,6 +32,11 @@ test_unit_test_triggers_CPPFLAGS = $(layer_cppflags)
 test_unit_test_triggers_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=MPIDO_Ofi_build
 test_unit_test_triggers_LDADD = $(unit_ldadd)
 
+unit_tests += test/unit/test_rules
+test_unit_test_rules_SOURCES = test/unit/test_rules.c test/unit/fuzz_rules.c test/unit/fuzz_rules.h
+test_unit_test_rules_CPPFLAGS = $(layer_cppflags)
+test_unit_test_rules_LDADD = $(unit_ldadd)
+
 # ---- The schedule checker, and the tests that run on it ----
 
 check_LTLIBRARIES += test/unit/libchecker.la

@@ -8,7 +8,11 @@
 /* Processes of different worlds share no arena, and do not know each other's nodes. */
 static MPIDO_Shape scattered_shape(int ranks, bool inter)
 {
-    return (MPIDO_Shape){.ranks = ranks, .nodes = ranks, .ranks_per_node = 1, .inter = inter};
+    return (MPIDO_Shape){.ranks = ranks,
+                         .nodes = ranks,
+                         .ranks_per_node = 1,
+                         .inter = inter,
+                         .several_worlds = true};
 }
 
 static MPIDO_Shape shape_of(MPIDO_Host_comm *host, int size)

@@ -72,7 +72,7 @@ static MPIDO_Status compare_settings(const Card cards[], MPIDO_Text *error)
         name_difference(culprit, error);
     }
     if (MPIDO_job.rank == culprit)
-        MPIDO_Say("%s", error->chars);
+        MPIDO_Say_last(error->chars);
     /* The launcher ends the job when the first rank fails, so none may before that is printed. */
     double nothing = 0;
     MPIDO_host.world_sum(&nothing, 1);
@@ -156,6 +156,8 @@ MPIDO_Status MPIDO_Job_start(MPIDO_Text *error)
     MPIDO_Status status = MPIDO_host.world_allgather(&mine, cards, sizeof mine);
     if (status == MPIDO_OK)
         status = compare_settings(cards, error);
+    if (status == MPIDO_OK && MPIDO_settings.enabled && *MPIDO_settings.rules_file)
+        status = MPIDO_Rules_share(MPIDO_settings.rules_file, MPIDO_job.rank);
     if (status == MPIDO_OK && MPIDO_settings.enabled) {
         status = agree_on_traits(cards);
         MPIDO_progress.oversubscribed = is_oversubscribed(cards);

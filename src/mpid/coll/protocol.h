@@ -10,6 +10,7 @@ typedef struct {
     int ranks, nodes, ranks_per_node; /* the last is the most on any node */
     uint32_t traits;
     bool inter;
+    bool several_worlds; /* or it may have: their ranks need not have read the same rules file */
 } MPIDO_Shape;
 
 /* How the engine cuts a long call. It builds a schedule for each segment, which holds the same
@@ -69,6 +70,12 @@ extern const MPIDO_Protocol MPIDO_mpir;
 /* Every protocol but MPIDO_mpir. Two may share a name if they share no collective. */
 extern const MPIDO_Protocol *const MPIDO_protocols[];
 extern const int MPIDO_protocol_count;
+
+/* The same list, with MPIDO_mpir at MPIDO_protocol_count. */
+static inline const MPIDO_Protocol *MPIDO_Protocol_at(int index)
+{
+    return index < MPIDO_protocol_count ? MPIDO_protocols[index] : &MPIDO_mpir;
+}
 
 /* Also finds `mpir`. Ignores letter case. NULL if there is none. */
 const MPIDO_Protocol *MPIDO_Protocol_find(MPIDO_Collective collective, const char *name);

@@ -8,6 +8,7 @@
 #include "coll/job.h"
 #include "coll/scope.h"
 #include "coll/settings.h"
+#include "coll/usage.h"
 #include "util/size.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -21,39 +22,12 @@ enum {
 
 static MPIDO_Tally tallies[MPIDO_COLLECTIVES][PROTOCOLS];
 
-static const MPIDO_Protocol *protocol_at(int index)
-{
-    return index == INDEX_OF_MPIR ? &MPIDO_mpir : MPIDO_protocols[index];
-}
-
 MPIDO_Tally *MPIDO_Tally_of(MPIDO_Collective collective, const MPIDO_Protocol *protocol)
 {
     int index = 0;
-    while (protocol_at(index) != protocol)
+    while (MPIDO_Protocol_at(index) != protocol)
         index++;
     return &tallies[collective][index];
-}
-
-static void add_reason(const MPIDO_Candidate *candidate, MPIDO_Collective collective,
-                       MPIDO_Text *text)
-{
-    const char *const *stock = MPIDO_settings.stock_setting[collective];
-    switch (candidate->origin) {
-    case MPIDO_BY_STOCK_SETTING:
-        MPIDO_Text_add(text, "%s is set",
-                       stock[MPIDO_BLOCKING] ? stock[MPIDO_BLOCKING] : stock[MPIDO_NONBLOCKING]);
-        break;
-    case MPIDO_BY_FORCE:
-        MPIDO_Text_add(text, "forced");
-        break;
-    case MPIDO_BY_BUILT_IN_RULE:
-        MPIDO_Text_add(text, "built-in rule %d",
-                       (int)(candidate->rule - MPIDO_Rules_built_in()->at) + 1);
-        break;
-    case MPIDO_BY_DEFAULT:
-        MPIDO_Text_add(text, "no protocol fits");
-        break;
-    }
 }
 
 /* The same choice is a candidate in several ranges and forms. */
@@ -76,20 +50,52 @@ static bool said_before(const char *line)
     return false;
 }
 
-void MPIDO_Report_choice(MPIDO_Candidate *candidate, const MPIDO_Call *call)
+static bool follows_unfit_rule(const MPIDO_Candidate *candidate, const MPIDO_Call *call)
 {
-    candidate->announced = !MPIDO_settings.verbose || call->rank == 0;
-    if (!MPIDO_settings.verbose || call->rank != 0)
-        return;
+    return candidate->unfit && MPIDO_Rule_matches_reduction(candidate->unfit, call);
+}
+
+static void say_choice(const MPIDO_Candidate *candidate, const MPIDO_Call *call)
+{
     const MPIDO_Shape *shape = call->scope->shape;
     MPIDO_Text line = {0};
     MPIDO_Text_add(&line, "%s on %d ranks, %d node%s: ", MPIDO_collective_names[call->collective],
                    shape->ranks, shape->nodes, shape->nodes == 1 ? "" : "s");
     MPIDO_Choice_format(&(MPIDO_Choice){candidate->protocol, candidate->tuning}, &line);
     MPIDO_Text_add(&line, " (");
-    add_reason(candidate, call->collective, &line);
+    MPIDO_Candidate_origin(candidate, call->collective, &line);
+    if (follows_unfit_rule(candidate, call))
+        MPIDO_Text_add(&line, "; %s %s", candidate->unfit->protocol, candidate->unfit_reason);
     if (!said_before(line.chars))
         MPIDO_Say("%s)", line.chars);
+}
+
+static void count_usage(const MPIDO_Candidate *candidate, const MPIDO_Call *call, int64_t bytes)
+{
+    MPIDO_Usage_count_call(call, candidate->form, bytes);
+    if (candidate->origin == MPIDO_BY_STOCK_SETTING || candidate->origin == MPIDO_BY_DEFAULT) {
+        MPIDO_Text reason = {0};
+        if (call->local_size)
+            MPIDO_Text_add(&reason, "the call is on an intercommunicator");
+        else
+            MPIDO_Candidate_origin(candidate, call->collective, &reason);
+        MPIDO_Usage_count_fallback(call->collective, "all", reason.chars);
+    } else if (follows_unfit_rule(candidate, call)) {
+        MPIDO_Usage_count_fallback(call->collective, candidate->unfit->protocol,
+                                   candidate->unfit_reason);
+    }
+}
+
+void MPIDO_Report_choice(MPIDO_Candidate *candidate, const MPIDO_Call *call, int64_t bytes)
+{
+    if (MPIDO_settings.verbose && call->rank == 0 && !candidate->said) {
+        say_choice(candidate, call);
+        candidate->said = true;
+    }
+    if (MPIDO_settings.timing)
+        count_usage(candidate, call, bytes);
+    else
+        candidate->announced = candidate->said || !MPIDO_settings.verbose;
 }
 
 typedef struct {
@@ -110,7 +116,7 @@ static void write_rows(FILE *file, bool as_json)
                     as_json ? "%s\n  {\"collective\": \"%s\", \"protocol\": \"%s\", \"calls\": "
                               "%.0f, \"bytes\": %.0f, \"seconds\": %s}"
                             : "%s%-21s %-22s %12.0f %16.0f %12s\n",
-                    separator, MPIDO_collective_names[collective], protocol_at(index)->name,
+                    separator, MPIDO_collective_names[collective], MPIDO_Protocol_at(index)->name,
                     total->calls, total->bytes, MPIDO_Seconds_format(total->seconds).text);
             separator = as_json ? "," : "";
         }
@@ -122,6 +128,7 @@ static void print_table(void)
     printf("mpido report, summed over %d ranks\n%-21s %-22s %12s %16s %12s\n", MPIDO_job.size,
            "collective", "protocol", "calls", "bytes", "seconds");
     write_rows(stdout, false);
+    MPIDO_Usage_print_fallbacks(stdout);
     fflush(stdout);
 }
 
@@ -132,7 +139,9 @@ static bool save_json(const char *path)
         return false;
     fprintf(file, "{\"version\": %d, \"ranks\": %d, \"calls\": [", FORMAT_VERSION, MPIDO_job.size);
     write_rows(file, true);
-    fprintf(file, "\n]}\n");
+    fputs("\n]", file);
+    MPIDO_Usage_write_json(file);
+    fputs("}\n", file);
     const bool written = !ferror(file);
     return fclose(file) == 0 && written;
 }
@@ -165,8 +174,10 @@ void MPIDO_Report_write(void)
                 (Total){(double)tally->calls, (double)tally->bytes, tally->seconds};
         }
     }
-    const MPIDO_Status status =
+    MPIDO_Status status =
         MPIDO_host.world_sum(&totals[0][0].calls, 3 * MPIDO_COLLECTIVES * PROTOCOLS);
+    if (status == MPIDO_OK)
+        status = MPIDO_Usage_sum();
     if (MPIDO_job.rank != 0)
         return;
     bool on;

@@ -11,7 +11,8 @@ typedef struct MPIDO_Tally {
 
 MPIDO_Tally *MPIDO_Tally_of(MPIDO_Collective collective, const MPIDO_Protocol *protocol);
 
-void MPIDO_Report_choice(MPIDO_Candidate *candidate, const MPIDO_Call *call);
+/* Verbose output and the details of the report. Sets `announced` once it has no more to do. */
+void MPIDO_Report_choice(MPIDO_Candidate *candidate, const MPIDO_Call *call, int64_t bytes);
 
 static inline void MPIDO_Report_call(MPIDO_Candidate *candidate, const MPIDO_Call *call,
                                      int64_t bytes)
@@ -19,7 +20,7 @@ static inline void MPIDO_Report_call(MPIDO_Candidate *candidate, const MPIDO_Cal
     candidate->tally->calls++;
     candidate->tally->bytes += (unsigned long long)bytes;
     if (!candidate->announced)
-        MPIDO_Report_choice(candidate, call);
+        MPIDO_Report_choice(candidate, call, bytes);
 }
 
 bool MPIDO_Report_wanted(void);

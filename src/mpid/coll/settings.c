@@ -24,6 +24,9 @@ MPIDO_Settings MPIDO_settings;
 const MPIDO_Variable MPIDO_variables[] = {
     {PREFIX "ENABLE_MPIDO", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.enabled, "1",
      .summary = "0 turns the layer off, which leaves the stock library."},
+    {PREFIX "MPIDO_RULES_FILE", MPIDO_VARIABLE_PATH, MPIDO_settings.rules_file, "",
+     .summary = "Rules that come before the built-in ones: mpido's JSON, or an Open MPI dynamic "
+                "rules file. Only rank 0 reads it."},
     {PREFIX "MPIDO_VERBOSE", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.verbose, "0",
      "1 prints each distinct choice once, with its reason.", .live = true, .local = true},
     {PREFIX "MPIDO_REPORT", MPIDO_VARIABLE_PATH, MPIDO_settings.report, "0",
@@ -195,13 +198,13 @@ void MPIDO_Variable_format(const MPIDO_Variable *variable, MPIDO_Text *text)
 }
 
 /* Under the same prefixes as MPICH's own, and with the same precedence. */
-static const char *from_environment(const MPIDO_Variable *variable)
+const char *MPIDO_Variable_in_environment(const char *name)
 {
     static const char *const prefixes[] = {PREFIX, "MPIR_PARAM_", "MPICH_"};
     for (int i = 0; i < MPIDO_LENGTH(prefixes); i++) {
-        char name[128];
-        snprintf(name, sizeof name, "%s%s", prefixes[i], variable->name + strlen(PREFIX));
-        const char *text = getenv(name);
+        char alias[128];
+        snprintf(alias, sizeof alias, "%s%s", prefixes[i], name + strlen(PREFIX));
+        const char *text = getenv(alias);
         if (text)
             return text;
     }
@@ -215,7 +218,8 @@ bool MPIDO_Settings_load(MPIDO_Text *error)
         const MPIDO_Variable *variable = &MPIDO_variables[i];
         MPIDO_Text later = {0};
         MPIDO_Variable_set(variable, "", &later);
-        valid &= MPIDO_Variable_set(variable, from_environment(variable), valid ? error : &later);
+        valid &= MPIDO_Variable_set(variable, MPIDO_Variable_in_environment(variable->name),
+                                    valid ? error : &later);
     }
     return valid;
 }

@@ -15,6 +15,7 @@ typedef struct {
     bool reproducible, check, timeout_is_fatal;
     int64_t shm_limit, timeout_ms;
     char report[MPIDO_LONGEST_PATH];
+    char rules_file[MPIDO_LONGEST_PATH];
     MPIDO_Choice forced[MPIDO_COLLECTIVES];
 
     bool timing; /* whether there will be a report */
@@ -36,6 +37,7 @@ typedef enum {
     MPIDO_VARIABLE_TEXT, /* kept like a path, once `accept` has taken it */
 } MPIDO_Variable_kind;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads */
 typedef struct {
     const char *name;
     MPIDO_Variable_kind kind;
@@ -56,6 +58,9 @@ bool MPIDO_Switch_parse(const char *text, bool *on);
 /* On failure, says why in `error` and changes nothing. */
 bool MPIDO_Variable_set(const MPIDO_Variable *variable, const char *text, MPIDO_Text *error);
 void MPIDO_Variable_format(const MPIDO_Variable *variable, MPIDO_Text *text);
+
+/* The value of MPIR_CVAR_NAME under any of MPICH's prefixes; empty if it is not set. */
+const char *MPIDO_Variable_in_environment(const char *name);
 
 /* Sets every variable from the environment or its default. A bad value leaves the default, and the
  * first is described in `error`. */

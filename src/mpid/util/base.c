@@ -2,7 +2,10 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 const char *MPIDO_Status_text(MPIDO_Status status)
 {
@@ -42,4 +45,17 @@ void MPIDO_Say(const char *format, ...)
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     fprintf(stderr, "mpido: %s\n", line);
+}
+
+void MPIDO_Say_last(const char *line)
+{
+    MPIDO_Say("%s", line);
+    fflush(stderr);
+    struct stat target;
+    if (fstat(STDERR_FILENO, &target) != 0 || !S_ISFIFO(target.st_mode))
+        return;
+    const double deadline = MPIDO_Seconds() + 2;
+    int unread;
+    while (ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0 && MPIDO_Seconds() < deadline)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }

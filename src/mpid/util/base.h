@@ -78,4 +78,8 @@ double MPIDO_Seconds(void);
 /* One line on standard error, after "mpido: ". */
 void MPIDO_Say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The same, for the cause of the job's end. A launcher drops what it has not read when a rank
+ * aborts, so this waits a little for it to do so. */
+void MPIDO_Say_last(const char *line);
+
 #endif

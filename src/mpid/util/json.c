@@ -123,7 +123,8 @@ static bool read_version(const MPIDO_Source *source, int newest, MPIDO_Json *jso
     json_object *version = MPIDO_Json_member(json->root, "version");
     const int line = MPIDO_Json_line(json->root, "version");
     json->version = json_object_get_int(version);
-    if (!json_object_is_type(version, json_type_int) || json->version < 1)
+    if (json->version < 1 || json_object_get_double(version) != json->version ||
+        json_object_is_type(version, json_type_boolean))
         return MPIDO_Source_fail(source, line, "expected \"version\": %d", newest);
     return json->version <= newest ||
            MPIDO_Source_fail(source, line,

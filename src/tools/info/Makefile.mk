@@ -1,7 +1,13 @@
 bin_PROGRAMS += mpido-info
 mpido_info_SOURCES = src/tools/info/info.h
 mpido_info_SOURCES += src/tools/info/fabric.c
+mpido_info_SOURCES += src/tools/info/environment.c
+mpido_info_SOURCES += src/tools/info/explain.c
 mpido_info_SOURCES += src/tools/info/lists.c
 mpido_info_SOURCES += src/tools/info/main.c
+mpido_info_SOURCES += src/tools/info/question.c
+mpido_info_SOURCES += src/tools/info/question.h
+mpido_info_SOURCES += src/tools/info/reference.c
+mpido_info_SOURCES += src/tools/info/rules.c
 mpido_info_CPPFLAGS = $(layer_cppflags)
 mpido_info_LDADD = $(layer_ldadd)

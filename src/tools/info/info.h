@@ -2,11 +2,24 @@
 #ifndef MPIDO_INFO_H
 #define MPIDO_INFO_H
 
+#include <stdbool.h>
+
 enum { BAD_USAGE = 2 };
 
 /* The value of an option in main.c's table that is no command, or NULL if it was not given. */
 const char *info_option(const char *name);
 
+/* These fill MPIDO_settings, MPIDO_user_rules or, heeding --rules, both. They print any error. */
+bool load_settings(void);
+bool load_rules(const char *path);
+bool load_environment(void);
+
+int explain_choice(const char *collective);
+int check_rules(const char *path);
+int convert_rules(const char *path);
+int dump_rules(const char *operand);
+int list_variables(const char *operand);
+int print_reference(const char *operand);
 int list_protocols(const char *operand);
 int show_fabric(const char *operand);
 

@@ -14,6 +14,21 @@ static const struct {
     int (*command)(const char *operand); /* NULL: commands read it through info_option */
     const char *summary;
 } OPTIONS[] = {
+    {"explain", "COLLECTIVE", explain_choice, "the protocol that a call gets, and why"},
+    {"ranks", "N", NULL, "default: 2, or one for each node"},
+    {"nodes", "N", NULL, "default: 1"},
+    {"ranks-per-node", "N", NULL, "on the fullest node; default: an even spread"},
+    {"bytes", "SIZE", NULL, "of one rank's block; default: one element"},
+    {"form", "NAME", NULL, "blocking (default), nonblocking or persistent"},
+    {"op", "NAME", NULL, "sum (default), max, user_noncommutative, ..."},
+    {"type", "NAME", NULL, "double (default), int32, complex, pair, other, ..."},
+    {"in-place", NULL, NULL, "the call passes MPI_IN_PLACE"},
+    {"rules", "FILE", NULL, "in place of MPIR_CVAR_MPIDO_RULES_FILE; also for --dump-rules"},
+    {"check-rules", "FILE", check_rules, "its first error, or rules that can never match"},
+    {"convert", "FILE", convert_rules, "print an Open MPI rules file as JSON"},
+    {"dump-rules", NULL, dump_rules, "the rules in force: the user's, then the built-in ones"},
+    {"variables", NULL, list_variables, "each with its value in this environment"},
+    {"reference", NULL, print_reference, "all variables and protocols, in Markdown"},
     {"protocols", NULL, list_protocols, "a line each: COLLECTIVE PROTOCOL summary and limits"},
     {"fabric", NULL, show_fabric, "what each libfabric provider can offload"},
     {"help", NULL, print_help, "this list"},

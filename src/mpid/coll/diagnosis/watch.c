@@ -53,7 +53,10 @@ static void report(const Watch *watch, double now)
                    request->candidate ? request->candidate->protocol->name : "comparing arguments",
                    now - watch->since);
     MPIDO_Roll_call_describe(watch->roll_call, &text);
-    MPIDO_Say("%s", text.chars);
+    if (MPIDO_settings.timeout_is_fatal)
+        MPIDO_Say_last(text.chars);
+    else
+        MPIDO_Say("%s", text.chars);
     if (MPIDO_settings.timeout_is_fatal && MPIDO_host.diagnosis)
         MPIDO_host.diagnosis->fail_job(request->call.team->host, MPIDO_TIMED_OUT, text.chars);
 }

@@ -3,6 +3,7 @@
 #include "coll/selection/fit.h"
 #include "coll/selection/table.h"
 #include "coll/settings.h"
+#include "coll/usage.h"
 
 static void pass_over(MPIDO_Candidate *candidate, const MPIDO_Call *call, const char *reason,
                       const char **misfit)
@@ -16,6 +17,8 @@ static void pass_over(MPIDO_Candidate *candidate, const MPIDO_Call *call, const 
         MPIDO_Say("%s on %d ranks: passing over %s%s: %s", MPIDO_collective_names[call->collective],
                   call->size, forced ? "the forced " : "", candidate->protocol->name, reason);
     candidate->warned |= wanted;
+    if (MPIDO_settings.timing)
+        MPIDO_Usage_count_fallback(call->collective, candidate->protocol->name, reason);
 }
 
 MPIDO_Candidate *MPIDO_Candidate_search(MPIDO_Candidate *candidate, const MPIDO_Call *call,
@@ -43,4 +46,28 @@ MPIDO_Candidate *MPIDO_Candidate_after_loss(MPIDO_Candidate *candidate, const MP
     if (candidate->origin == MPIDO_BY_DEFAULT)
         *misfit = lost;
     return candidate;
+}
+
+void MPIDO_Candidate_origin(const MPIDO_Candidate *candidate, MPIDO_Collective collective,
+                            MPIDO_Text *text)
+{
+    switch (candidate->origin) {
+    case MPIDO_BY_STOCK_SETTING:
+        MPIDO_Text_add(text, "%s is set",
+                       MPIDO_settings.stock_setting[collective][candidate->form]);
+        break;
+    case MPIDO_BY_FORCE:
+        MPIDO_Text_add(text, "forced%s", candidate->hinted ? " by an info key" : "");
+        break;
+    case MPIDO_BY_USER_RULE:
+        MPIDO_Text_add(text, "%.500s:%d", MPIDO_settings.rules_file, candidate->rule->line);
+        break;
+    case MPIDO_BY_BUILT_IN_RULE:
+        MPIDO_Text_add(text, "built-in rule %d",
+                       (int)(candidate->rule - MPIDO_Rules_built_in()->at) + 1);
+        break;
+    case MPIDO_BY_DEFAULT:
+        MPIDO_Text_add(text, "no protocol fits");
+        break;
+    }
 }

@@ -6,20 +6,17 @@
 #include "util/names.h"
 #include "util/size.h"
 
-enum { MOST_PEERS = 1 << 20 };
-
-static const int64_t LONGEST_SEGMENT = (int64_t)1 << 40;
-
 bool MPIDO_Tuning_set(MPIDO_Tuning *tuning, const char *name, const char *text, MPIDO_Text *error)
 {
     int64_t value = 0;
     const bool is_number = text && MPIDO_Size_parse(text, &value);
-    if (strcasecmp(name, "radix") == 0 && is_number && value >= 2 && value <= MOST_PEERS) {
+    if (strcasecmp(name, "radix") == 0 && is_number && value >= 2 && value <= MPIDO_MOST_PEERS) {
         tuning->radix = (int)value;
-    } else if (strcasecmp(name, "window") == 0 && is_number && value >= 1 && value <= MOST_PEERS) {
+    } else if (strcasecmp(name, "window") == 0 && is_number && value >= 1 &&
+               value <= MPIDO_MOST_PEERS) {
         tuning->window = (int)value;
     } else if (strcasecmp(name, "segment") == 0 && is_number && value >= 1 &&
-               value <= LONGEST_SEGMENT) {
+               value <= MPIDO_LONGEST_SEGMENT) {
         tuning->segment = value;
     } else {
         MPIDO_Text_add(error,

@@ -10,6 +10,16 @@ typedef struct {
     MPIDO_Tuning tuning;
 } MPIDO_Choice;
 
+/* The largest radix or window, and segment, that can be asked for. */
+enum { MPIDO_MOST_PEERS = 1 << 20 };
+#define MPIDO_LONGEST_SEGMENT (MPIDO_MIB * MPIDO_MIB)
+
+static inline bool MPIDO_Choice_equal(const MPIDO_Choice *a, const MPIDO_Choice *b)
+{
+    return a->protocol == b->protocol && a->tuning.radix == b->tuning.radix &&
+           a->tuning.window == b->tuning.window && a->tuning.segment == b->tuning.segment;
+}
+
 /* On failure, says why in `error` and leaves `choice` alone. */
 bool MPIDO_Choice_parse(MPIDO_Collective collective, const char *text, MPIDO_Choice *choice,
                         MPIDO_Text *error);

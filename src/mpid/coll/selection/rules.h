@@ -3,6 +3,8 @@
 #ifndef MPIDO_RULES_H
 #define MPIDO_RULES_H
 
+#include <stdio.h>
+
 #include "coll/protocol.h"
 #include "util/source.h"
 
@@ -95,6 +97,21 @@ void MPIDO_Rules_free(MPIDO_Rules *rules);
 
 /* Adds to `rules`, even some if it fails. */
 bool MPIDO_Rules_read_json(const MPIDO_Source *source, MPIDO_Rules *rules);
+
+/* In either format, told by its content. `rules` is empty before, and after a failure. */
+bool MPIDO_Rules_read(const MPIDO_Source *source, MPIDO_Rules *rules);
+bool MPIDO_Rules_load(const char *path, MPIDO_Rules *rules, MPIDO_Text *error);
+
+/* As JSON: a rule on one line, without its end; a whole file. */
+void MPIDO_Rule_write(const MPIDO_Rule *rule, FILE *file);
+void MPIDO_Rules_write(const MPIDO_Rules *rules, FILE *file);
+
+/* They come before the built-in ones. */
+extern MPIDO_Rules MPIDO_user_rules;
+
+/* Collective over the world: rank 0 reads the file, and all get MPIDO_user_rules. A failure is the
+ * same on all ranks, and rank 0 has printed what is wrong with the file. */
+MPIDO_Status MPIDO_Rules_share(const char *path, int rank);
 
 /* Read from built_in.json at first use. NULL: no memory. */
 const MPIDO_Rules *MPIDO_Rules_built_in(void);

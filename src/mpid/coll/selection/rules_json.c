@@ -1,4 +1,5 @@
 /* The project's own format of rules. */
+#include <inttypes.h>
 #include <strings.h>
 
 #include "coll/selection/choice.h"
@@ -194,4 +195,68 @@ bool MPIDO_Rules_read_json(const MPIDO_Source *source, MPIDO_Rules *rules)
                        read_list(source, json.root, rules);
     MPIDO_Json_free(&json);
     return valid;
+}
+
+static void write_set(MPIDO_Set set, uint32_t bits, FILE *file)
+{
+    const MPIDO_Members *members = &MPIDO_set_members[set];
+    const bool is_list = bits & (bits - 1);
+    const char *separator = is_list ? "[" : "";
+    fprintf(file, "\"%s\": ", RULE_KEYS[set]);
+    for (int member = 0; member < members->count; member++) {
+        if (bits >> member & 1) {
+            fprintf(file, "%s\"%s\"", separator, members->names[member]);
+            separator = ", ";
+        }
+    }
+    fputs(is_list ? "], " : ", ", file);
+}
+
+static void write_end(MPIDO_Limit limit, int64_t end, FILE *file)
+{
+    if (limit < MPIDO_LIMIT_BYTES)
+        fprintf(file, "%" PRId64, end);
+    else
+        fputs(MPIDO_Size_format(end).text, file);
+}
+
+static void write_interval(MPIDO_Limit limit, MPIDO_Interval interval, FILE *file)
+{
+    fprintf(file, "\"%s\": \"", RULE_KEYS[FIRST_LIMIT + limit]);
+    if (interval.min > 0 && interval.min < interval.max)
+        write_end(limit, interval.min, file);
+    if (interval.min < interval.max)
+        fputs("..", file);
+    if (interval.max < INT64_MAX)
+        write_end(limit, interval.max, file);
+    fputs("\", ", file);
+}
+
+void MPIDO_Rule_write(const MPIDO_Rule *rule, FILE *file)
+{
+    fputc('{', file);
+    for (int set = 0; set < MPIDO_SETS; set++)
+        if (rule->sets[set] != MPIDO_Whole_set(set))
+            write_set(set, rule->sets[set], file);
+    for (int limit = 0; limit < MPIDO_LIMITS; limit++)
+        if (rule->limits[limit].min > 0 || rule->limits[limit].max < INT64_MAX)
+            write_interval(limit, rule->limits[limit], file);
+    fprintf(file, "\"protocol\": \"%s\"", rule->protocol);
+    if (rule->tuning.radix)
+        fprintf(file, ", \"radix\": %d", rule->tuning.radix);
+    if (rule->tuning.segment)
+        fprintf(file, ", \"segment\": \"%s\"", MPIDO_Size_format(rule->tuning.segment).text);
+    if (rule->tuning.window)
+        fprintf(file, ", \"window\": %d", rule->tuning.window);
+    fputc('}', file);
+}
+
+void MPIDO_Rules_write(const MPIDO_Rules *rules, FILE *file)
+{
+    fprintf(file, "{\"version\": %d, \"rules\": [", MPIDO_RULES_VERSION);
+    for (int i = 0; i < rules->count; i++) {
+        fputs(i ? ",\n  " : "\n  ", file);
+        MPIDO_Rule_write(&rules->at[i], file);
+    }
+    fputs("\n]}\n", file);
 }

@@ -15,18 +15,20 @@ typedef struct Resolved {
 static MPIDO_Tables *all_tables;
 static Resolved *all_resolved;
 
-MPIDO_Tables *MPIDO_Tables_for(const MPIDO_Shape *shape)
+MPIDO_Tables *MPIDO_Tables_hinted(const MPIDO_Shape *shape, MPIDO_Hints hints)
 {
     for (MPIDO_Tables *tables = all_tables; tables; tables = tables->next) {
         const MPIDO_Shape *known = &tables->shape;
         if (known->ranks == shape->ranks && known->nodes == shape->nodes &&
             known->ranks_per_node == shape->ranks_per_node && known->traits == shape->traits &&
-            known->inter == shape->inter)
+            known->inter == shape->inter && known->several_worlds == shape->several_worlds &&
+            tables->hints == hints)
             return tables;
     }
     MPIDO_Tables *tables = calloc(1, sizeof *tables);
     if (tables) {
         tables->shape = *shape;
+        tables->hints = hints;
         tables->next = all_tables;
         all_tables = tables;
     }
@@ -42,6 +44,8 @@ typedef struct {
     MPIDO_Interval alike; /* the bytes for which the list so far is the same */
     Resolved *list;       /* NULL: no memory */
     int length;
+    const MPIDO_Rule *unfit; /* as in a candidate */
+    const char *unfit_reason;
 } Listing;
 
 static void append(Listing *listing, const MPIDO_Choice *choice, MPIDO_Origin origin,
@@ -68,6 +72,9 @@ static void append(Listing *listing, const MPIDO_Choice *choice, MPIDO_Origin or
         .rule = rule,
         .refusal = refusal,
         .tally = MPIDO_Tally_of(listing->collective, protocol),
+        .form = listing->form,
+        .unfit = listing->unfit,
+        .unfit_reason = listing->unfit_reason,
     };
 }
 
@@ -89,6 +96,22 @@ static bool adds_nothing(const Listing *listing, const MPIDO_Rule *rule)
     return true;
 }
 
+/* Built-in rules for other shapes are no news to anyone, but a node's lack of a feature is. */
+static void offer(Listing *listing, const MPIDO_Rule *rule, MPIDO_Origin origin)
+{
+    const MPIDO_Shape *shape = listing->shape;
+    const MPIDO_Protocol *protocol = MPIDO_Protocol_find(listing->collective, rule->protocol);
+    const char *refusal = MPIDO_Refusal_of_shape(protocol, listing->collective, shape);
+    const bool is_news =
+        origin == MPIDO_BY_USER_RULE || (protocol->needs & shape->traits & MPIDO_ONE_NODE);
+    if (!refusal) {
+        append(listing, &(MPIDO_Choice){protocol, rule->tuning}, origin, rule);
+    } else if (is_news && !listing->unfit) {
+        listing->unfit = rule;
+        listing->unfit_reason = refusal;
+    }
+}
+
 static void append_rules(Listing *listing, const MPIDO_Rules *rules, MPIDO_Origin origin)
 {
     MPIDO_Interval *alike = &listing->alike;
@@ -99,9 +122,6 @@ static void append_rules(Listing *listing, const MPIDO_Rules *rules, MPIDO_Origi
         if (bytes.min > bytes.max || bytes.max < alike->min || bytes.min > alike->max ||
             adds_nothing(listing, rule))
             continue;
-        const MPIDO_Protocol *protocol = MPIDO_Protocol_find(listing->collective, rule->protocol);
-        if (MPIDO_Refusal_of_shape(protocol, listing->collective, listing->shape))
-            continue;
         if (listing->bytes < bytes.min) {
             alike->max = bytes.min - 1;
         } else if (listing->bytes > bytes.max) {
@@ -109,9 +129,18 @@ static void append_rules(Listing *listing, const MPIDO_Rules *rules, MPIDO_Origi
         } else {
             *alike = (MPIDO_Interval){MPIDO_Max(alike->min, bytes.min),
                                       MPIDO_Min(alike->max, bytes.max)};
-            append(listing, &(MPIDO_Choice){protocol, rule->tuning}, origin, rule);
+            offer(listing, rule, origin);
         }
     }
+}
+
+static void append_forced(Listing *listing, const MPIDO_Choice *choice, bool hinted)
+{
+    if (!choice->protocol || (listing->shape->inter && listing->collective != MPIDO_ALLTOALLW))
+        return;
+    append(listing, choice, MPIDO_BY_FORCE, NULL);
+    if (listing->list)
+        listing->list->candidates[listing->length - 1].hinted = hinted;
 }
 
 /* Ranges never overlap, since all bytes in one take the same way through the rules. */
@@ -122,13 +151,17 @@ static MPIDO_Range resolve(const MPIDO_Tables *tables, MPIDO_Collective collecti
     if (!built_in)
         return (MPIDO_Range){0};
     const MPIDO_Shape *shape = &tables->shape;
-    Listing listing = {shape, collective, form, bytes, {0, INT64_MAX}, malloc(sizeof(Resolved)), 0};
-    const MPIDO_Choice stock = {.protocol = &MPIDO_mpir},
-                       *forced = &MPIDO_settings.forced[collective];
-    if (MPIDO_settings.stock_setting[collective][form])
+    Listing listing = {shape, collective,     form,
+                       bytes, {0, INT64_MAX}, .list = malloc(sizeof(Resolved))};
+    const MPIDO_Choice stock = {.protocol = &MPIDO_mpir};
+    if (MPIDO_settings.stock_setting[collective][form]) {
         append(&listing, &stock, MPIDO_BY_STOCK_SETTING, NULL);
-    else if (forced->protocol && (!shape->inter || collective == MPIDO_ALLTOALLW))
-        append(&listing, forced, MPIDO_BY_FORCE, NULL);
+    } else {
+        append_forced(&listing, MPIDO_Hints_choice(tables->hints, collective), true);
+        append_forced(&listing, &MPIDO_settings.forced[collective], false);
+    }
+    if (!shape->several_worlds)
+        append_rules(&listing, &MPIDO_user_rules, MPIDO_BY_USER_RULE);
     append_rules(&listing, built_in, MPIDO_BY_BUILT_IN_RULE);
     append(&listing, &stock, MPIDO_BY_DEFAULT, NULL);
     if (!listing.list)
@@ -185,6 +218,8 @@ void MPIDO_Tables_forget(bool requests_exist)
 void MPIDO_Tables_finalize(void)
 {
     MPIDO_Tables_forget(false);
+    MPIDO_Rules_free(&MPIDO_user_rules);
+    MPIDO_Hints_finalize();
     while (all_tables) {
         MPIDO_Tables *tables = all_tables;
         all_tables = tables->next;

@@ -2,11 +2,13 @@
 #ifndef MPIDO_TABLE_H
 #define MPIDO_TABLE_H
 
+#include "coll/selection/hints.h"
 #include "coll/selection/rules.h"
 
 typedef enum {
     MPIDO_BY_STOCK_SETTING,
-    MPIDO_BY_FORCE,
+    MPIDO_BY_FORCE, /* a variable or an info key */
+    MPIDO_BY_USER_RULE,
     MPIDO_BY_BUILT_IN_RULE,
     MPIDO_BY_DEFAULT, /* no rule fits; every list ends with this, and MPIDO_mpir */
 } MPIDO_Origin;
@@ -20,7 +22,17 @@ typedef struct {
     const char *refusal;    /* of the shape; only a forced protocol stays listed with one */
     bool announced, warned;
     struct MPIDO_Tally *tally;
+
+    /* Only for telling users about it. */
+    MPIDO_Form form;
+    bool hinted, said;
+    const MPIDO_Rule *unfit; /* an earlier one that they may expect, but that the shape refuses */
+    const char *unfit_reason;
 } MPIDO_Candidate;
+
+/* What put it on the list: `site.json:12`, `built-in rule 3`, ... */
+void MPIDO_Candidate_origin(const MPIDO_Candidate *candidate, MPIDO_Collective collective,
+                            MPIDO_Text *text);
 
 /* The bytes from `first` on for which the candidates are the same. */
 typedef struct {
@@ -37,12 +49,18 @@ typedef struct {
 
 typedef struct MPIDO_Tables {
     MPIDO_Shape shape;
+    MPIDO_Hints hints;
     MPIDO_Table of[MPIDO_COLLECTIVES][MPIDO_FORMS];
     struct MPIDO_Tables *next;
 } MPIDO_Tables;
 
 /* NULL: no memory, here and below. */
-MPIDO_Tables *MPIDO_Tables_for(const MPIDO_Shape *shape);
+MPIDO_Tables *MPIDO_Tables_hinted(const MPIDO_Shape *shape, MPIDO_Hints hints);
+
+static inline MPIDO_Tables *MPIDO_Tables_for(const MPIDO_Shape *shape)
+{
+    return MPIDO_Tables_hinted(shape, MPIDO_NO_HINTS);
+}
 
 MPIDO_Candidate *MPIDO_Tables_search(MPIDO_Tables *tables, MPIDO_Collective collective,
                                      MPIDO_Form form, int64_t bytes);

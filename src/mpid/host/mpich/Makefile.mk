@@ -3,6 +3,7 @@ mpich_host_sources += src/mpid/host/mpich/dataloop.c
 mpich_host_sources += src/mpid/host/mpich/datatype.c
 mpich_host_sources += src/mpid/host/mpich/diagnosis.c
 mpich_host_sources += src/mpid/host/mpich/entry.c
+mpich_host_sources += src/mpid/host/mpich/info.c
 mpich_host_sources += src/mpid/host/mpich/lifecycle.c
 mpich_host_sources += src/mpid/host/mpich/mpich.h
 mpich_host_sources += src/mpid/host/mpich/mpido_callouts.h

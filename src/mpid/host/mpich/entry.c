@@ -31,6 +31,8 @@ static inline int enter(const MPIDO_Gate *gate, MPIDO_Collective collective,
         const bool inter = comm->comm_kind == MPIR_COMM_KIND__INTERCOMM;
         comm->mpido = MPIDO_Comm_create((MPIDO_Host_comm *)comm, comm->rank, comm->local_size,
                                         inter ? comm->remote_size : 0);
+        if (!MPIDO_mpich_apply_hints(comm))
+            return MPIDO_mpich_error(MPIDO_NO_MEMORY, NULL);
     }
     *request =
         comm->mpido ? MPIDO_Request_create(comm->mpido, collective, (MPIDO_Form)gate->form) : NULL;
@@ -58,7 +60,8 @@ void MPIDO_mpich_stock_returned(const MPIDO_Gate *gate)
 
 static int submit(MPIDO_Gate *gate, MPIDO_Request *request)
 {
-    if (!MPIDO_Request_select(request))
+    if (!(gate->info ? MPIDO_mpich_select_with_info(request, gate->info)
+                     : MPIDO_Request_select(request)))
         return decline(gate, request);
     if (request->form == MPIDO_PERSISTENT)
         MPIDO_Request_prepare(request);

@@ -39,6 +39,10 @@ MPIDO_Layout *MPIDO_mpich_layout(const MPIR_Datatype *type);
 /* diagnosis.c */
 extern const struct MPIDO_Host_diagnosis MPIDO_mpich_diagnosis;
 
+/* info.c. The first has the layer's state follow the communicator's keys; false: no memory. */
+bool MPIDO_mpich_apply_hints(const MPIR_Comm *comm);
+bool MPIDO_mpich_select_with_info(MPIDO_Request *request, const MPIR_Info *info);
+
 /* variables.c */
 extern MPIDO_Text MPIDO_mpich_settings_error;
 

@@ -13,6 +13,8 @@ int MPIDO_mpich_start_thread(void);
 void MPIDO_mpich_stop_thread(void);
 void MPIDO_mpich_finalize(void);
 void MPIDO_mpich_comm_free(MPIR_Comm *comm);
+void MPIDO_mpich_set_hints(MPIR_Comm *comm, const MPIR_Info *info);
+int MPIDO_mpich_get_hints(const MPIR_Comm *comm, MPIR_Info *info);
 void MPIDO_mpich_type_free(const MPIR_Datatype *type);
 int MPIDO_mpich_persistent_start(MPIR_Request *persistent);
 void MPIDO_mpich_persistent_free(MPIR_Request *persistent);

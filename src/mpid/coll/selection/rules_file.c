@@ -1,0 +1,95 @@
+/* The user's rules file: which format it has, and its way from rank 0 to all others. */
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "coll/selection/open_mpi.h"
+
+MPIDO_Rules MPIDO_user_rules;
+
+static bool holds(const MPIDO_Source *source, const char *text)
+{
+    return memmem(source->chars, (size_t)source->length, text, strlen(text)) != NULL;
+}
+
+/* The first character outside `#` comments, which both formats have; 0 if there is none. */
+static char first_character(const MPIDO_Source *source)
+{
+    bool in_comment = false;
+    for (int64_t i = 0; i < source->length; i++) {
+        const char next = source->chars[i];
+        in_comment = next == '#' || (in_comment && next != '\n');
+        if (!in_comment && !isspace((unsigned char)next))
+            return next;
+    }
+    return 0;
+}
+
+/* Files that users may well take for rules. */
+static const char *other_format(const MPIDO_Source *source)
+{
+    if (holds(source, "\"collective="))
+        return "this is an MPICH tuning file; name it in MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE";
+    if (holds(source, "\"rule_file_version\""))
+        return "this is Open MPI's JSON format; only its format of plain numbers can be read";
+    return NULL;
+}
+
+bool MPIDO_Rules_read(const MPIDO_Source *source, MPIDO_Rules *rules)
+{
+    const char first = first_character(source);
+    if (!first)
+        return MPIDO_Source_fail(source, 1, "the file is empty");
+    const bool is_json = strchr("{[/\"", first) != NULL;
+    if (is_json ? MPIDO_Rules_read_json(source, rules) : MPIDO_Rules_read_open_mpi(source, rules))
+        return true;
+    MPIDO_Rules_free(rules);
+    if (!is_json || !other_format(source))
+        return false;
+    *source->error = (MPIDO_Text){0};
+    return MPIDO_Source_fail(source, 1, "%s", other_format(source));
+}
+
+bool MPIDO_Rules_load(const char *path, MPIDO_Rules *rules, MPIDO_Text *error)
+{
+    MPIDO_Source source = {.name = path, .error = error};
+    const bool valid = MPIDO_Source_load(&source) && MPIDO_Rules_read(&source, rules);
+    MPIDO_Source_unload(&source);
+    return valid;
+}
+
+static MPIDO_Status on_all_ranks(bool succeeded)
+{
+    double failures = !succeeded;
+    const MPIDO_Status status = MPIDO_host.world_sum(&failures, 1);
+    return status == MPIDO_OK && failures > 0 ? MPIDO_NO_MEMORY : status;
+}
+
+static MPIDO_Status pass_on(MPIDO_Source *source, bool is_first)
+{
+    if (!is_first)
+        source->chars = malloc((size_t)source->length);
+    MPIDO_Status status = on_all_ranks(source->chars != NULL);
+    if (status == MPIDO_OK)
+        status = MPIDO_host.world_bcast((void *)source->chars, source->length);
+    if (status == MPIDO_OK)
+        status = on_all_ranks(is_first ||
+                              (source->chars && MPIDO_Rules_read(source, &MPIDO_user_rules)));
+    return status;
+}
+
+MPIDO_Status MPIDO_Rules_share(const char *path, int rank)
+{
+    MPIDO_Text error = {0};
+    MPIDO_Source source = {.name = path, .error = &error};
+    if (rank == 0 &&
+        !(MPIDO_Source_load(&source) && MPIDO_Rules_read(&source, &MPIDO_user_rules))) {
+        /* Before any rank can fail, since the launcher then ends the job. */
+        MPIDO_Say_last(error.chars);
+        source.length = 0;
+    }
+    MPIDO_Status status = MPIDO_host.world_bcast(&source.length, sizeof source.length);
+    if (status == MPIDO_OK)
+        status = source.length > 0 ? pass_on(&source, rank == 0) : MPIDO_BAD_SETTING;
+    MPIDO_Source_unload(&source);
+    return status;
+}

@@ -1,0 +1,279 @@
+/* Reading rules in both formats, and the tables that are made from them. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "checker/random.h"
+#include "coll/selection/open_mpi.h"
+#include "coll/selection/table.h"
+#include "fuzz_rules.h"
+#include "unit.h"
+
+#define RULES(list) "{\"version\": 1, \"rules\": [\n" list "\n]}"
+
+static MPIDO_Text use_rules(const char *text)
+{
+    MPIDO_Text error = {0};
+    MPIDO_Tables_finalize();
+    LLVMFuzzerTestOneInput((const uint8_t *)text, strlen(text));
+    MPIDO_Rules_read(&(MPIDO_Source){"f", text, (int64_t)strlen(text), &error}, &MPIDO_user_rules);
+    return error;
+}
+
+static void expect_read(const char *text)
+{
+    const MPIDO_Text error = use_rules(text);
+    assert_string_equal(error.chars, "");
+}
+
+static void expect_error(const char *text, int line, const char *cause)
+{
+    const MPIDO_Text error = use_rules(text);
+    if (strtol(error.chars + strlen("f:"), NULL, 10) != line || !strstr(error.chars, cause))
+        fail_msg("expected line %d and '%s', not: %s", line, cause, error.chars);
+}
+
+static const MPIDO_Candidate *candidates(MPIDO_Collective collective, int ranks, int64_t bytes)
+{
+    const MPIDO_Shape shape = {.ranks = ranks, .nodes = ranks, .ranks_per_node = 1};
+    return MPIDO_Tables_lookup(MPIDO_Tables_for(&shape), collective, MPIDO_BLOCKING, bytes);
+}
+
+/* 0 if none of the user's rules comes first. */
+static int line_of_choice(MPIDO_Collective collective, int ranks, int64_t bytes)
+{
+    const MPIDO_Candidate *first = candidates(collective, ranks, bytes);
+    return first->origin == MPIDO_BY_USER_RULE ? first->rule->line : 0;
+}
+
+static void bad_json_names_the_line_and_the_cause(void **state)
+{
+    (void)state;
+    expect_error(" # nothing\n", 1, "empty");
+    expect_error("{\n\"version\": 2, \"new\": 1}", 2, "newer mpido");
+    expect_read("{\"version\": \"1\", \"rules\": []}");
+    expect_error("{\"version\": 1.5, \"rules\": []}", 1, "\"version\": 1");
+    expect_error("{\"rules\": []}", 1, "\"version\": 1");
+    expect_error(RULES("{\"colective\": \"bcast\"}"), 2, "did you mean 'collective'");
+    expect_error(RULES("{\"collective\": \"allreduce\",\n\"protocol\": \"rnig\"}"), 3, "'ring'");
+    expect_error(RULES("{\"collective\": \"bcast\", \"protocol\": \"ring\"}"), 2, "bcast");
+    expect_error(RULES("{\"collective\": \"bcast\"}"), 2, "no \"protocol\"");
+    expect_error(RULES("{\"protocol\": \"ring\", \"bytes\": -1}"), 2, "'-1'");
+    expect_error(RULES("{\"protocol\": \"ring\", \"bytes\": 1.5}"), 2, "'1.5'");
+    expect_error(RULES("{\"protocol\": \"ring\", \"bytes\": 99999999999999999999}"), 2, "2^63");
+    expect_error(RULES("{\"protocol\": \"ring\", \"bytes\": \"..9000000T\"}"), 2, "2^63");
+    expect_error(RULES("{\"protocol\": \"ring\", \"bytes\": \"4K..1K\"}"), 2, "before it starts");
+    expect_error(RULES("{\"protocol\": \"ring\", \"radix\": 1}"), 2, "radix");
+    expect_error(RULES("{\"protocol\": \"ring\", \"protocol\": \"mpir\"}"), 2, "twice");
+    expect_error(RULES("{\"protocol\": \"ring\"}\n{\"protocol\": \"ring\"}"), 3, "expected");
+    expect_error("{\"comment\": [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", 1, "32 levels");
+    expect_error("{\"collective=bcast\": {}}", 1, "COLL_SELECTION_TUNING_JSON_FILE");
+}
+
+static void bad_open_mpi_files_name_the_line_and_the_cause(void **state)
+{
+    (void)state;
+    expect_error("rule-file-version-3\n0", 1, "newer mpido");
+    expect_error("1\n22 0", 2, "no collective has the id 22");
+    expect_error("1 2 1 2 1\n0 8 0 0", 2, "no algorithm 8");
+    expect_error("1 2 1 2 1\n0 4 0 8k", 2, "'8k', is 8 to Open MPI");
+    expect_error("1 2 1 2 1\n0 4 0 010", 2, "'010', is 8 to Open MPI");
+    expect_error("1 2 1 2 1\n0 ring 0 0", 2, "not a number");
+    expect_error("1 2 1 2 1\n0 4 -1 0", 2, "negative");
+    expect_error("1 2 1 2 1\n0 4 0 9223372036854775808", 2, "too large");
+    expect_error("1 2 1 2 1\n8 4 0 0", 2, "start at message size 0");
+    expect_error("1 2 1 2 3\n0 4 0 0\n9 3 0 0\n8 4 0 0", 4, "message sizes must rise");
+    expect_error("1 2 2\n8 0\n4 0", 3, "communicator sizes must rise");
+    expect_error("2\n2\n1\n2\n2\n0 4 0 0\n7\n1\n2\n1\n0 6 0 0\n", 5, "is 2, but fewer");
+    expect_error("2\n2\n1\n2\n1\n0 4 0 0\n8 3 0 0\n7\n1\n2\n1\n0 6 0 0\n", 5, "is 1, but more");
+    expect_error("1\n2\n1\n2\n1\n0 4 0 0\n8 3 0 0\n", 5, "is 1, but more");
+    expect_error("2\n2 1\n2 1\n0 4 0 0\n", 4, "ends before");
+    expect_error("1\n2 1\n2 1\n0 4 0 0\n7 0\n", 5, "more follows");
+}
+
+static void each_open_mpi_algorithm_has_a_protocol(void **state)
+{
+    (void)state;
+    for (int id = 0; id < MPIDO_OPEN_MPI_IDS; id++) {
+        const MPIDO_Open_mpi_collective *known = &MPIDO_open_mpi_collectives[id];
+        for (int i = 0; known->algorithms[i].protocol; i++) {
+            MPIDO_Text file = {0};
+            MPIDO_Text_add(&file, "1 %d 1 2 1 0 %d 0 0", id, i + 1);
+            expect_read(file.chars);
+            assert_string_equal(candidates(known->collective, 4, 0)->protocol->name,
+                                known->algorithms[i].protocol);
+            assert_int_equal(line_of_choice(known->collective, 4, 0), 1);
+        }
+    }
+}
+
+static void open_mpi_parameters_carry_over_and_the_later_collective_holds(void **state)
+{
+    (void)state;
+    expect_read("rule-file-version-2 2\n7 1 2 1\n0 3 0 0\n7 1 2 1\n0 7 8 0x1000 6\n");
+    const MPIDO_Candidate *first = candidates(MPIDO_BCAST, 2, 1);
+    assert_string_equal(first->protocol->name, "knomial");
+    assert_int_equal(first->tuning.radix, 8);
+    assert_int_equal(first->tuning.segment, 4096);
+    assert_int_equal(first->tuning.window, 6);
+    assert_int_equal(MPIDO_user_rules.count, 1);
+}
+
+enum { BLOCKS = 3, ENTRIES = 4 };
+
+typedef struct {
+    int ranks;
+    int64_t sizes[ENTRIES];
+    int lines[ENTRIES]; /* 0 for algorithm 0 */
+} Block;
+
+static void draw_blocks(Random *random, Block blocks[], MPIDO_Text *file)
+{
+    for (int b = 0, line = 1; b < BLOCKS; b++) {
+        Block *block = &blocks[b];
+        block->ranks = (b ? blocks[b - 1].ranks : 1) + random_below(random, 4);
+        MPIDO_Text_add(file, "\n%d %d", block->ranks, ENTRIES);
+        line++;
+        for (int e = 0; e < ENTRIES; e++) {
+            const int algorithm = random_below(random, 3);
+            block->sizes[e] = e ? block->sizes[e - 1] + random_below(random, 20) : 0;
+            block->lines[e] = ++line * (algorithm > 0);
+            MPIDO_Text_add(file, "\n%" PRId64 " %d 0 0", block->sizes[e], algorithm);
+        }
+    }
+}
+
+static int line_in_open_mpi(const Block blocks[], int ranks, int64_t size)
+{
+    int b = 0, e = 0;
+    while (b + 1 < BLOCKS && blocks[b + 1].ranks <= ranks)
+        b++;
+    while (e + 1 < ENTRIES && blocks[b].sizes[e + 1] <= size)
+        e++;
+    return blocks[b].lines[e];
+}
+
+static void switches_fall_where_open_mpi_has_them(void **state)
+{
+    (void)state;
+    static const struct {
+        int id;
+        MPIDO_Collective collective;
+        int per_byte, per_total_byte;
+    } kinds[] = {{0, MPIDO_ALLGATHER, 0, 1},
+                 {1, MPIDO_ALLGATHERV, 1, 0},
+                 {2, MPIDO_ALLREDUCE, 1, 0},
+                 {3, MPIDO_ALLTOALL, 0, 1},
+                 {4, MPIDO_ALLTOALLV, 0, 0},
+                 {6, MPIDO_BARRIER, 0, 0},
+                 {7, MPIDO_BCAST, 1, 0},
+                 {9, MPIDO_GATHER, 0, 1},
+                 {11, MPIDO_REDUCE, 1, 0},
+                 {12, MPIDO_REDUCE_SCATTER, 0, 1},
+                 {13, MPIDO_REDUCE_SCATTER_BLOCK, 0, 1},
+                 {15, MPIDO_SCATTER, 0, 1}};
+    Random random = {1};
+    for (int trial = 0; trial < 240; trial++) {
+        const int k = trial % MPIDO_LENGTH(kinds);
+        Block blocks[BLOCKS];
+        MPIDO_Text file = {0};
+        MPIDO_Text_add(&file, "1 %d %d", kinds[k].id, BLOCKS);
+        draw_blocks(&random, blocks, &file);
+        expect_read(file.chars);
+        for (int ranks = 1; ranks < 12; ranks++) {
+            const int factor = kinds[k].per_byte + kinds[k].per_total_byte * ranks;
+            for (int64_t bytes = 0; bytes < (factor ? 60 : 1); bytes++)
+                assert_int_equal(line_of_choice(kinds[k].collective, ranks, bytes),
+                                 line_in_open_mpi(blocks, ranks, bytes * factor));
+        }
+    }
+}
+
+static void the_table_gives_the_first_rule_that_matches_and_fits(void **state)
+{
+    (void)state;
+    enum { COUNT = 8, FIRST_LINE = 2 };
+    static const char *const names[] = {"shm_flat", "ring", "rabenseifner", "mpir"};
+    Random random = {2};
+    for (int trial = 0; trial < 200; trial++) {
+        struct {
+            int name, total, low, high;
+        } rules[COUNT];
+        MPIDO_Text file = {"{\"version\": 1, \"rules\": ["};
+        for (int i = 0; i < COUNT; i++) {
+            rules[i].name = random_below(&random, MPIDO_LENGTH(names));
+            rules[i].total = random_below(&random, 2);
+            rules[i].low = random_below(&random, 60);
+            rules[i].high = rules[i].low + random_below(&random, 30);
+            MPIDO_Text_add(&file, "\n{\"protocol\": \"%s\", \"%sbytes\": \"%d..%d\"},",
+                           names[rules[i].name], rules[i].total ? "total_" : "", rules[i].low,
+                           rules[i].high);
+        }
+        MPIDO_Text_add(&file, "]}");
+        expect_read(file.chars);
+        for (int call = 0; call < 300; call++) {
+            const int ranks = 2 + call % 2, bytes = random_below(&random, 100);
+            int line = 0;
+            for (int i = COUNT - 1; i >= 0; i--) {
+                const int size = rules[i].total ? bytes * ranks : bytes;
+                if (rules[i].name > 0 && rules[i].low <= size && size <= rules[i].high)
+                    line = FIRST_LINE + i;
+            }
+            assert_int_equal(line_of_choice(MPIDO_ALLREDUCE, ranks, bytes), line);
+        }
+    }
+}
+
+/* Rules for other sizes, and rules that match but that a sum must pass by. */
+static int candidates_under(int count)
+{
+    MPIDO_Tables_finalize();
+    for (int i = 0; i < count; i++) {
+        MPIDO_Rule rule = MPIDO_Rule_for_all();
+        rule.sets[MPIDO_SET_COLLECTIVES] = MPIDO_FOR(ALLREDUCE);
+        rule.protocol = "ring";
+        if (i % 2)
+            rule.sets[MPIDO_SET_OPS] = 1U << MPIDO_OP_MAX;
+        else
+            rule.limits[MPIDO_LIMIT_BYTES] = (MPIDO_Interval){100 + i, 100 + i};
+        assert_true(MPIDO_Rules_add(&MPIDO_user_rules, &rule));
+    }
+    const MPIDO_Candidate *list = candidates(MPIDO_ALLREDUCE, 2, 8);
+    assert_ptr_equal(candidates(MPIDO_ALLREDUCE, 2, 99), list);
+    int length = 1;
+    while (list[length - 1].origin != MPIDO_BY_DEFAULT)
+        length++;
+    return length;
+}
+
+static void a_call_meets_no_more_of_10000_rules_than_of_10(void **state)
+{
+    (void)state;
+    assert_int_equal(candidates_under(10000), candidates_under(10));
+}
+
+static void ranks_of_several_worlds_keep_to_the_built_in_rules(void **state)
+{
+    (void)state;
+    expect_read(RULES("{\"protocol\": \"mpir\"}"));
+    assert_int_equal(line_of_choice(MPIDO_BCAST, 2, 8), 2);
+    const MPIDO_Shape merged = {
+        .ranks = 2, .nodes = 2, .ranks_per_node = 1, .several_worlds = true};
+    assert_int_equal(
+        MPIDO_Tables_lookup(MPIDO_Tables_for(&merged), MPIDO_BCAST, MPIDO_BLOCKING, 8)->origin,
+        MPIDO_BY_BUILT_IN_RULE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bad_json_names_the_line_and_the_cause),
+        cmocka_unit_test(bad_open_mpi_files_name_the_line_and_the_cause),
+        cmocka_unit_test(each_open_mpi_algorithm_has_a_protocol),
+        cmocka_unit_test(open_mpi_parameters_carry_over_and_the_later_collective_holds),
+        cmocka_unit_test(switches_fall_where_open_mpi_has_them),
+        cmocka_unit_test(the_table_gives_the_first_rule_that_matches_and_fits),
+        cmocka_unit_test(a_call_meets_no_more_of_10000_rules_than_of_10),
+        cmocka_unit_test(ranks_of_several_worlds_keep_to_the_built_in_rules),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

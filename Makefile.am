@@ -71,6 +71,10 @@ bin_PROGRAMS += mpido-bench
 mpido_bench_CPPFLAGS = $(mpi_cppflags)
 mpido_bench_LDADD = $(mpi_ldadd) -lm
 
+include src/tools/tune/Makefile.mk
+
+dist_man_MANS += docs/man/mpido-bench.1 docs/man/mpido-info.1 docs/man/mpido-tune.1
+
 # ---- Tests and upkeep ----
 
 if !WITH_MPI

@@ -20,6 +20,7 @@ mpi_tests = \
     test/mpi/simulate.test \
     test/mpi/rules.test \
     test/mpi/fuzz.test \
+    test/mpi/tune.test \
     test/mpi/languages.test \
     test/mpi/huge.test \
     test/mpi/mpich-coll.test
@@ -77,6 +78,12 @@ test_mpi_communicators_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/confine
 test_mpi_confine_SOURCES = test/mpi/confine.c
+
+# -rpath makes it a shared library, though it is never installed.
+check_LTLIBRARIES += test/mpi/libcorrupt.la
+test_mpi_libcorrupt_la_SOURCES = test/mpi/corrupt.c src/tools/bench/protocol.c
+test_mpi_libcorrupt_la_CPPFLAGS = $(harness_cppflags) -I$(srcdir)/src/tools
+test_mpi_libcorrupt_la_LDFLAGS = -module -avoid-version -rpath $(libdir)
 
 check_PROGRAMS += test/mpi/datatypes
 test_mpi_datatypes_SOURCES = test/mpi/datatypes.c

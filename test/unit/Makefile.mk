@@ -37,6 +37,11 @@ test_unit_test_rules_SOURCES = test/unit/test_rules.c test/unit/fuzz_rules.c tes
 test_unit_test_rules_CPPFLAGS = $(layer_cppflags)
 test_unit_test_rules_LDADD = $(unit_ldadd)
 
+unit_tests += test/unit/test_tuner
+test_unit_test_tuner_SOURCES = test/unit/test_tuner.c src/tools/tune/curve.c
+test_unit_test_tuner_CPPFLAGS = $(layer_cppflags) -I$(srcdir)/src/tools
+test_unit_test_tuner_LDADD = $(unit_ldadd) -lm
+
 # ---- The schedule checker, and the tests that run on it ----
 
 check_LTLIBRARIES += test/unit/libchecker.la

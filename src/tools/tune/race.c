@@ -1,0 +1,273 @@
+/* A machine's speed drifts, so choices take turns in short rounds, and each is scored by its ratios
+ * to the fastest of the same round. The further behind it is, the sooner it is dropped. */
+#include "race.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "steer.h"
+
+enum { MOST_ROUNDS = 7, FEWEST_ROUNDS = 2 };
+
+static const double DROPPED_BEYOND[MOST_ROUNDS] = {2.5, 1.5, 1.3, 1.2, 1.15, 1.1, 1.1};
+static const double LEADER_WITHIN = 1.5;
+
+double track_seconds_left(const Track *track)
+{
+    return -bench_team_max(track->team, bench_now() - track->deadline);
+}
+
+static BenchCase case_of(const Curve *curve, int64_t bytes)
+{
+    const BenchCollective *collective =
+        bench_collective_named(MPIDO_collective_names[curve->collective]);
+    return (BenchCase){
+        .collective = collective,
+        .form = (BenchForm)curve->form,
+        .bytes = (size_t)bytes,
+        .type = collective->send == BENCH_NO_BLOCK ? NULL : bench_types,
+        .op = collective->traits & BENCH_REDUCES ? bench_ops : NULL,
+        .outstanding = 1,
+    };
+}
+
+static void report_wrong(Track *track, int64_t bytes, const char *protocol)
+{
+    const Curve *curve = track->curve;
+    track->saw_wrong_result = true;
+    if (track->team->rank == 0)
+        fprintf(stderr,
+                "mpido-tune: WRONG RESULT from %s in a %s %s of %" PRId64 " bytes on %d ranks\n",
+                protocol, MPIDO_form_names[curve->form], MPIDO_collective_names[curve->collective],
+                bytes, curve->shape.ranks);
+}
+
+bool track_distrusts(const Track *track, const MPIDO_Protocol *protocol)
+{
+    for (int i = 0; i < track->wrong_count; i++)
+        if (track->wrong[i] == protocol)
+            return true;
+    return false;
+}
+
+static bool counts(Track *track, int64_t bytes, const MPIDO_Choice *choice,
+                   const BenchResult *result)
+{
+    const MPIDO_Protocol *wanted = choice->protocol;
+    const bool ran =
+        !bench_team_any(track->team, wanted && strcmp(wanted->name, result->protocol) != 0);
+    if (result->correct)
+        return ran;
+    report_wrong(track, bytes, result->protocol);
+    if (ran && wanted && track->wrong_count < MOST_TIMINGS)
+        track->wrong[track->wrong_count++] = wanted;
+    return false;
+}
+
+bool race_admits(Track *track, int64_t bytes, const MPIDO_Choice *choice)
+{
+    const BenchCase what = case_of(track->curve, bytes);
+    BenchRun run;
+    steer_force(track->curve->collective, choice);
+    track->problem = bench_run_open(&run, &what, track->team, track->buffers);
+    if (track->problem)
+        return false;
+    BenchResult result = {.correct = bench_run_check(&run)};
+    bench_run_protocol(&run, result.protocol);
+    bench_run_close(&run);
+    return counts(track, bytes, choice, &result);
+}
+
+double race_time(Track *track, int64_t bytes, const MPIDO_Choice *choice)
+{
+    const BenchCase what = case_of(track->curve, bytes);
+    BenchResult result;
+    steer_force(track->curve->collective, choice);
+    track->problem = bench_measure(track->team, track->buffers, &what, &track->effort, &result);
+    return !track->problem && counts(track, bytes, choice, &result) ? fmax(result.median, 1e-9)
+                                                                    : INFINITY;
+}
+
+int race_enter(Point *point, MPIDO_Choice choice)
+{
+    const MPIDO_Tuning *defaults = &choice.protocol->defaults, *given = &choice.tuning;
+    choice.tuning = (MPIDO_Tuning){given->radix == defaults->radix ? 0 : given->radix,
+                                   given->window == defaults->window ? 0 : given->window,
+                                   given->segment == defaults->segment ? 0 : given->segment};
+    const int known = point_find(point, &choice);
+    if (known != NOBODY || point->count == MOST_TIMINGS)
+        return known;
+    point->timings[point->count] = (Timing){choice, INFINITY};
+    return point->count++;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+double median_of(double values[], int count)
+{
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    return values[(count - 1) / 2];
+}
+
+/* Other parameters */
+
+/* Times a choice that is new to the point. Returns the faster of it and `best`. */
+static int challenge(Track *track, Point *point, int best, MPIDO_Tuning tuning)
+{
+    const int before = point->count;
+    const int index =
+        race_enter(point, (MPIDO_Choice){point->timings[best].choice.protocol, tuning});
+    if (index == NOBODY)
+        return best;
+    Timing *timing = &point->timings[index];
+    if (index == before)
+        timing->seconds = race_time(track, point->bytes, &timing->choice);
+    return timing->seconds < point->timings[best].seconds ? index : best;
+}
+
+static MPIDO_Tuning tuning_of(const Point *point, int index)
+{
+    const MPIDO_Choice *choice = &point->timings[index].choice;
+    return MPIDO_Protocol_tuning(choice->protocol, choice->tuning);
+}
+
+/* One parameter at a time, and only to values that can make a difference to this call. */
+static void vary(Track *track, Point *point, int best)
+{
+    const int ranks = track->curve->shape.ranks;
+    const MPIDO_Protocol *protocol = point->timings[best].choice.protocol;
+    const int64_t cut = protocol->cut == MPIDO_CUT_ALL_BLOCKS   ? point->bytes * ranks
+                        : protocol->cut == MPIDO_CUT_EACH_SHARE ? point->bytes / ranks
+                                                                : point->bytes;
+    const MPIDO_Tuning start = tuning_of(point, best);
+    const int64_t shorter = MPIDO_Min(start.segment, cut) / 4;
+    if (shorter >= 4 * MPIDO_KIB)
+        best = challenge(track, point, best, (MPIDO_Tuning){start.radix, start.window, shorter});
+    if (start.segment && start.segment < cut)
+        best = challenge(track, point, best,
+                         (MPIDO_Tuning){start.radix, start.window, 4 * start.segment});
+
+    MPIDO_Tuning tuning = tuning_of(point, best);
+    for (tuning.radix = 2; start.radix && tuning.radix <= 16 && tuning.radix < 2 * ranks;
+         tuning.radix *= 2)
+        if (MPIDO_Min(tuning.radix, ranks) != MPIDO_Min(start.radix, ranks))
+            best = challenge(track, point, best, tuning);
+
+    tuning = tuning_of(point, best);
+    const int64_t pieces = tuning.segment ? MPIDO_Min(MPIDO_Divide_up(cut, tuning.segment),
+                                                      MPIDO_MOST_SEGMENTS_IN_FLIGHT)
+                                          : ranks - 1;
+    const int windows[] = {(int)MPIDO_Min(start.window, pieces) / 4, 4 * start.window};
+    for (int i = 0; start.window && i < MPIDO_LENGTH(windows); i++) {
+        tuning.window = (int)MPIDO_Max(windows[i], 1);
+        if (MPIDO_Min(tuning.window, pieces) != MPIDO_Min(start.window, pieces))
+            best = challenge(track, point, best, tuning);
+    }
+}
+
+/* The fastest so far that does not have the protocol `other`. */
+static int fastest_but(const Point *point, const MPIDO_Protocol *other)
+{
+    int best = NOBODY;
+    for (int i = 0; i < point->count; i++)
+        if (point->timings[i].choice.protocol != other &&
+            point->timings[i].seconds < (best == NOBODY ? INFINITY : point->timings[best].seconds))
+            best = i;
+    return best;
+}
+
+static void vary_leaders(Track *track, Point *point)
+{
+    const int first = fastest_but(point, NULL);
+    if (first == NOBODY)
+        return;
+    const int second = fastest_but(point, point->timings[first].choice.protocol);
+    vary(track, point, first);
+    if (second != NOBODY &&
+        point->timings[second].seconds < LEADER_WITHIN * point->timings[first].seconds)
+        vary(track, point, second);
+}
+
+/* Rounds */
+
+typedef struct {
+    double ratios[MOST_ROUNDS];
+    int rounds;
+    bool dropped;
+} Record;
+
+static double score_of(Record *record)
+{
+    return record->rounds ? median_of(record->ratios, record->rounds) : INFINITY;
+}
+
+/* The timings hold this round's times. Returns the least, and leaves the number still running. */
+static double score_round(const Point *point, Record records[], int round, int *running)
+{
+    double least = INFINITY, best_score = INFINITY;
+    for (int i = 0; i < point->count; i++)
+        if (!records[i].dropped)
+            least = fmin(least, point->timings[i].seconds);
+    for (int i = 0; i < point->count; i++) {
+        Record *record = &records[i];
+        if (record->dropped)
+            continue;
+        if (isinf(point->timings[i].seconds))
+            *record = (Record){.dropped = true};
+        else
+            record->ratios[record->rounds++] = point->timings[i].seconds / least;
+        best_score = fmin(best_score, score_of(record));
+    }
+    *running = 0;
+    for (int i = 0; i < point->count; i++) {
+        records[i].dropped |= score_of(&records[i]) > DROPPED_BEYOND[round] * best_score;
+        *running += !records[i].dropped;
+    }
+    return least;
+}
+
+/* About the standard error of a finalist's score. */
+static double noise_of(Record records[], int count)
+{
+    double sum = 0;
+    int finalists = 0;
+    for (Record *record = records; record < records + count; record++) {
+        if (record->dropped)
+            continue;
+        double deviations[MOST_ROUNDS];
+        const double score = score_of(record);
+        for (int round = 0; round < record->rounds; round++)
+            deviations[round] = fabs(log(record->ratios[round] / score));
+        sum += 2 * median_of(deviations, record->rounds) / sqrt(record->rounds);
+        finalists++;
+    }
+    return finalists ? sum / finalists : 0;
+}
+
+void race_run(Track *track, Point *point, bool varies)
+{
+    Record records[MOST_TIMINGS] = {0};
+    double least[MOST_ROUNDS];
+    int round = 0, running;
+    do {
+        for (int turn = 0; turn < point->count; turn++) {
+            const int i = round % 2 ? point->count - 1 - turn : turn;
+            if (!records[i].dropped)
+                point->timings[i].seconds =
+                    race_time(track, point->bytes, &point->timings[i].choice);
+        }
+        if (round == 0 && varies)
+            vary_leaders(track, point);
+        least[round] = score_round(point, records, round, &running);
+    } while (++round < MOST_ROUNDS && running > 1 &&
+             (round < FEWEST_ROUNDS || track_seconds_left(track) > 0));
+    const double typical = median_of(least, round);
+    for (int i = 0; i < point->count; i++)
+        point->timings[i].seconds = score_of(&records[i]) * typical;
+    point->noise = noise_of(records, point->count);
+}

@@ -1,0 +1,15 @@
+/* What the user sees of the curves. */
+#ifndef TUNE_SHOW_H
+#define TUNE_SHOW_H
+
+#include "curve.h"
+
+/* `blocking allreduce on 8 ranks, 2 nodes` */
+MPIDO_Text show_title(const Curve *curve);
+
+void show_gains(const Curves *curves);
+
+/* Writes plots.gp in the folder, and has gnuplot draw it. Follows MPI_Finalize, as it forks. */
+bool show_plots(const char *folder, const Curves *curves, MPIDO_Text *error);
+
+#endif

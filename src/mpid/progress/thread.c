@@ -8,6 +8,9 @@
  * a wait by no more than that part. */
 enum { SHORTEST_NAP = 50000, LONGEST_NAP = 1000000, STILLNESS_PER_NAP = 16, SECOND = 1000000000 };
 
+/* Each look takes the core from the thread that is doing the work. */
+enum { NAP_WHILE_NEEDLESS = 500000 };
+
 static int64_t nanoseconds(void)
 {
     return (int64_t)(MPIDO_Seconds() * SECOND);
@@ -31,7 +34,7 @@ static void sleep_until_woken(MPIDO_Thread *thread)
 
 static void nap(MPIDO_Thread *thread, int64_t length)
 {
-    const int64_t end = nanoseconds() + MPIDO_Min(MPIDO_Max(length, SHORTEST_NAP), LONGEST_NAP);
+    const int64_t end = nanoseconds() + MPIDO_Min(length, LONGEST_NAP);
     const struct timespec until = {end / SECOND, end % SECOND};
     pthread_mutex_lock(&thread->lock);
     if (!thread->woken)
@@ -47,8 +50,9 @@ static void *run(void *argument)
         const int64_t nap_length = (nanoseconds() - last_move) / STILLNESS_PER_NAP;
         if (turn == MPIDO_TURN_NO_WORK)
             sleep_until_woken(thread);
-        else if (turn == MPIDO_TURN_NEEDLESS ||
-                 (turn == MPIDO_TURN_IDLE && nap_length >= SHORTEST_NAP))
+        else if (turn == MPIDO_TURN_NEEDLESS)
+            nap(thread, MPIDO_Max(nap_length, NAP_WHILE_NEEDLESS));
+        else if (turn == MPIDO_TURN_IDLE && nap_length >= SHORTEST_NAP)
             nap(thread, nap_length);
         else if (turn == MPIDO_TURN_IDLE)
             sched_yield();

@@ -285,14 +285,53 @@ static void fault_reaches_every_rank(void)
     short_calls();
 }
 
+/* The last rank is a leaf, and has less or more room than the root has data. */
+static void other_size_is_an_error(void)
+{
+    static char buffer[MiB];
+    const int sizes[][2] = {{8, 16}, {16, 8}, {200 * KiB, 400 * KiB}, {400 * KiB, 200 * KiB}};
+    const bool is_odd = world_rank == world_size - 1;
+    for (int i = 0; i < LENGTH(sizes); i++) {
+        MPI_Comm comm = comm_create(DUPLICATE);
+        MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+        const int error = MPI_Bcast(buffer, sizes[i][is_odd], MPI_BYTE, 0, comm);
+        expect_offload(comm, true);
+        char text[MPI_MAX_ERROR_STRING];
+        MPI_Error_string(error, text, &(int){0});
+        expect(!is_odd || strstr(text, "different sizes"), "the call returned: %s", text);
+        expect(MPI_Barrier(comm) != MPI_SUCCESS, "the next call succeeded");
+        MPI_Comm_free(&comm);
+    }
+}
+
+/* The script looks at what runs as a step. */
+static void leaders_offload(void)
+{
+    for (int i = 0; i < 60; i++) {
+        Case c = short_case(MPI_COMM_WORLD, i);
+        c.form = i % FORMS;
+        c.root = 0;
+        layer_force(c.collective, "hier_leaders", "");
+        case_run(c);
+        expect(layer_ran(c.comm, "hier_leaders"), "%s ran", layer_last_protocol(c.comm).text);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {
-        SCENARIO(short_calls),         SCENARIO(long_calls),
-        SCENARIO(types_and_ops),       SCENARIO(misfits_move_on),
-        SCENARIO(floats_move_on),      SCENARIO(nothing_is_offloaded),
-        SCENARIO(nothing_is_opened),   SCENARIO(marathon),
-        SCENARIO(shortage_falls_back), SCENARIO(fault_reaches_every_rank),
+        SCENARIO(short_calls),
+        SCENARIO(long_calls),
+        SCENARIO(types_and_ops),
+        SCENARIO(misfits_move_on),
+        SCENARIO(floats_move_on),
+        SCENARIO(nothing_is_offloaded),
+        SCENARIO(nothing_is_opened),
+        SCENARIO(marathon),
+        SCENARIO(shortage_falls_back),
+        SCENARIO(fault_reaches_every_rank),
+        SCENARIO(other_size_is_an_error),
+        SCENARIO(leaders_offload),
     };
     protocol = getenv("MPIDO_TEST_PROTOCOL");
     if (!protocol)

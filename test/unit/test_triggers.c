@@ -138,7 +138,7 @@ static void open_port(int index, int64_t first_count)
         rank->port.before[i] = first_count;
     }
     for (int region = 0; region < MPIDO_REGIONS; region++) {
-        rank->port.memory[region] = calloc(2, MPIDO_UP_BYTES);
+        rank->port.memory[region] = calloc(2, MPIDO_STAMP_BYTES + MPIDO_UP_BYTES);
         job.cards[index].regions[region].address = (uintptr_t)rank->port.memory[region];
         job.cards[index].regions[region].key = (uintptr_t)&rank->counters[region];
     }
@@ -252,7 +252,8 @@ static void begin_round(int index)
         rank->send[word] = operand(rank->calls_done, index, word);
     MPIDO_Protocol_find(call.collective, "ofi_trig_tree")->build(NULL, &call);
     rank->piece = MPIDO_Call_slice(&call, rank->bytes_done, steps->room(&call));
-    rank->result = steps->stage(&(MPIDO_Lease){.port = &rank->port}, &rank->piece);
+    rank->result =
+        steps->stage(&(MPIDO_Lease){.port = &rank->port, .call_bytes = call.span}, &rank->piece);
     assert_in_range(rank->port.round.count, 0, MPIDO_PORT_SLOTS);
     rank->port.errand.look(&rank->port.errand);
     rank->in_round = true;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ofi/strict.h"
 #include "progress/thread.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -23,8 +24,14 @@ static MPIDO_Poll look(MPIDO_Errand *errand)
 {
     if (errand->done)
         return MPIDO_POLL_DONE;
+    MPIDO_Sender *sender = errand->sender;
+    if (!errand->begun && sender->before)
+        sender->before(sender);
+    errand->begun = true;
     const MPIDO_Poll result = errand->look(errand);
     errand->done = result == MPIDO_POLL_DONE;
+    if (errand->done && !errand->error && sender->after)
+        sender->after(sender);
     for (MPIDO_Errand **link = &unattended; errand->done && *link; link = &(*link)->next) {
         if (*link == errand) {
             *link = errand->next;
@@ -48,11 +55,16 @@ static MPIDO_Turn take_turn(void)
     return turn;
 }
 
-void MPIDO_Errand_begin(MPIDO_Errand *errand, bool attended)
+void MPIDO_Errand_begin(MPIDO_Errand *errand, MPIDO_Sender *sender)
 {
     MPIDO_Fabric_lock();
-    errand->done = false;
-    const bool needs_thread = look(errand) != MPIDO_POLL_DONE && errand->in_software && !attended;
+    errand->sender = sender;
+    errand->begun = errand->done = false;
+    const bool has_thread = errand->in_software && !sender->attends;
+    /* Strict mode begins as on a NIC, where there is no thread. */
+    if (!has_thread || !sender->slow_to_begin || MPIDO_strict.on)
+        look(errand);
+    const bool needs_thread = has_thread && !errand->done;
     if (needs_thread) {
         errand->next = unattended;
         unattended = errand;

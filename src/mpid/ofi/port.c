@@ -17,8 +17,8 @@ enum {
     STRICT_COUNTS_TO_RECYCLING = 40,
 };
 
-static const size_t REGION_BYTES[] = {2 * (size_t)MPIDO_UP_BYTES, MPIDO_DOWN_BYTES,
-                                      2 * sizeof(uint64_t)};
+static const size_t REGION_BYTES[] = {2 * (size_t)(MPIDO_STAMP_BYTES + MPIDO_UP_BYTES),
+                                      MPIDO_STAMP_BYTES + MPIDO_DOWN_BYTES, 2 * sizeof(uint64_t)};
 
 MPIDO_Trigger_fabric MPIDO_triggers;
 
@@ -192,7 +192,7 @@ static void close_ports(void)
 static bool suits(MPIDO_Endpoint *endpoint, MPIDO_Text *why_not)
 {
     MPIDO_Trigger_fabric *fabric = &MPIDO_triggers;
-    if (endpoint->info->ep_attr->max_order_waw_size < MPIDO_DOWN_BYTES) {
+    if (endpoint->info->ep_attr->max_order_waw_size < REGION_BYTES[MPIDO_REGION_DOWN]) {
         MPIDO_Text_add(why_not, "long writes are not ordered");
         return false;
     }

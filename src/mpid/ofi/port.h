@@ -28,12 +28,13 @@ enum {
     MPIDO_PORT_COUNTERS = 3,
     MPIDO_UP_BYTES = 64 * 1024, /* in each half */
     MPIDO_DOWN_BYTES = 1024 * 1024,
+    MPIDO_STAMP_BYTES = 64, /* lie before each of these */
     /* The counters of sockets have 31 bits. A round adds less than the margin. */
     MPIDO_RECYCLING_POINT = INT32_MAX - 4 * MPIDO_PORT_SLOTS,
 };
 
-/* The error of a round that another rank has failed. */
-enum { MPIDO_ALARM_HEARD = -FI_ECANCELED };
+/* Errors of a round: another rank has failed it, or the root has a different one in mind. */
+enum { MPIDO_ALARM_HEARD = -FI_ECANCELED, MPIDO_STAMPS_DIFFER = -FI_ETRUNC };
 
 /* A rank whose round fails writes into the ALARM region of all others. */
 typedef enum {
@@ -63,6 +64,7 @@ typedef struct {
 } MPIDO_Trigger;
 
 typedef struct {
+    uint64_t stamp; /* the first write down must bring it */
     int children;
     int arrivals[MPIDO_REGION_DOWN + 1]; /* in all */
     MPIDO_Op op;

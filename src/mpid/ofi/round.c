@@ -15,7 +15,8 @@ static int half_of(const MPIDO_Port *port)
 
 static int64_t start_of(const MPIDO_Port *port, MPIDO_Port_region region)
 {
-    return region == MPIDO_REGION_UP ? half_of(port) * MPIDO_UP_BYTES : 0;
+    const int64_t half = region == MPIDO_REGION_UP ? half_of(port) : 0;
+    return half * (MPIDO_STAMP_BYTES + MPIDO_UP_BYTES) + MPIDO_STAMP_BYTES;
 }
 
 char *MPIDO_Port_staging(const MPIDO_Port *port, MPIDO_Port_region region)
@@ -223,6 +224,13 @@ static bool is_worn(const MPIDO_Port *port)
     return false;
 }
 
+static bool has_right_stamp(const MPIDO_Port *port)
+{
+    _Atomic uint64_t *stamp = (void *)port->memory[MPIDO_REGION_DOWN];
+    atomic_thread_fence(memory_order_acquire);
+    return atomic_load_explicit(stamp, memory_order_relaxed) == port->round.stamp;
+}
+
 static MPIDO_Poll check_counters(MPIDO_Port *port)
 {
     const MPIDO_Round *round = &port->round;
@@ -233,6 +241,10 @@ static MPIDO_Poll check_counters(MPIDO_Port *port)
     port->seen = 0;
     for (int counter = 0; counter < MPIDO_PORT_COUNTERS; counter++) {
         const int64_t value = counted(port, counter);
+        if (counter == MPIDO_REGION_DOWN && value > 0 && !has_right_stamp(port)) {
+            fail(port, MPIDO_STAMPS_DIFFER);
+            return MPIDO_POLL_MOVED;
+        }
         finished &= value >= due[counter];
         port->seen += value;
     }

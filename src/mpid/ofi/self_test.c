@@ -36,7 +36,8 @@ bool MPIDO_Triggers_work(MPIDO_Text *why_not)
     if (!port)
         return false;
     plan(port);
-    MPIDO_Errand_begin(&port->errand, true);
+    MPIDO_Sender sender = {.attends = true};
+    MPIDO_Errand_begin(&port->errand, &sender);
     const double deadline = MPIDO_Seconds() + SECONDS_ALLOWED;
     /* Counting the looks too keeps a process that was stopped meanwhile from failing. */
     for (int looks = 0; !port->errand.done && !port->failure; looks++) {

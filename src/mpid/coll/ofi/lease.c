@@ -166,7 +166,7 @@ static void join(MPIDO_Activity *activity, MPIDO_Completion *completion)
     }
     application->joining = (MPIDO_Ofi_wait){
         .errand = application->lease.errand, .then = note_join, .completion = completion};
-    MPIDO_Ofi_await(&application->joining, false);
+    MPIDO_Ofi_await(&application->joining);
 }
 
 static void *request_group(MPIDO_Sched *sched, MPIDO_Scope *scope)

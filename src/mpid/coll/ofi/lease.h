@@ -15,6 +15,7 @@ typedef struct {
     MPIDO_Offer common; /* what all ranks' providers can do */
 
     uint64_t next_number, serving;
+    int64_t call_bytes; /* of the whole call that is being served */
     struct MPIDO_Ofi_run *waiting;
     bool failure_told;
 } MPIDO_Lease;

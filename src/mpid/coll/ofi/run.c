@@ -3,6 +3,8 @@
 #include "coll/request.h"
 #include "ofi/offload.h"
 
+enum { SHORTEST_SLOW_COPY = 32 * 1024 };
+
 typedef struct MPIDO_Ofi_run {
     MPIDO_Activity activity;
     MPIDO_Ofi_wait wait;
@@ -24,19 +26,11 @@ static MPIDO_Poll poll_wait(MPIDO_Poller *poller)
     return result;
 }
 
-void MPIDO_Ofi_await(MPIDO_Ofi_wait *wait, bool attended)
+void MPIDO_Ofi_await(MPIDO_Ofi_wait *wait)
 {
     wait->poller.poll = poll_wait;
-    MPIDO_Errand_begin(wait->errand, attended);
+    MPIDO_Errand_begin(wait->errand, &wait->sender);
     MPIDO_Progress_add(&wait->poller);
-}
-
-static void send_piece(Run *run)
-{
-    run->piece = MPIDO_Call_slice(&run->call, run->done, run->steps->room(&run->call));
-    run->result = run->steps->stage(run->lease, &run->piece);
-    const MPIDO_Request *oldest = run->call.scope->oldest;
-    MPIDO_Ofi_await(&run->wait, oldest && oldest->form == MPIDO_BLOCKING);
 }
 
 void MPIDO_Ofi_collect(const MPIDO_Call *piece, const char *result)
@@ -44,6 +38,31 @@ void MPIDO_Ofi_collect(const MPIDO_Call *piece, const char *result)
     const int blocks = piece->collective == MPIDO_ALLGATHER ? piece->size : 1;
     for (int block = 0; result && block < blocks; block++)
         MPIDO_Data_unpack(MPIDO_Block(&piece->recv, block), result + block * piece->span);
+}
+
+static void stage(MPIDO_Sender *sender)
+{
+    Run *run = MPIDO_OWNER(sender, Run, wait.sender);
+    run->result = run->steps->stage(run->lease, &run->piece);
+}
+
+static void collect(MPIDO_Sender *sender)
+{
+    const Run *run = MPIDO_OWNER(sender, Run, wait.sender);
+    MPIDO_Ofi_collect(&run->piece, run->result);
+}
+
+static void send_piece(Run *run)
+{
+    const MPIDO_Call *call = &run->call;
+    const MPIDO_Request *oldest = call->scope->oldest;
+    run->piece = MPIDO_Call_slice(call, run->done, run->steps->room(call));
+    run->lease->call_bytes = call->span;
+    run->wait.sender = (MPIDO_Sender){.before = stage,
+                                      .after = collect,
+                                      .attends = oldest && oldest->form == MPIDO_BLOCKING,
+                                      .slow_to_begin = run->piece.span >= SHORTEST_SLOW_COPY};
+    MPIDO_Ofi_await(&run->wait);
 }
 
 static void serve_next(MPIDO_Lease *lease)
@@ -59,25 +78,32 @@ static void serve_next(MPIDO_Lease *lease)
     }
 }
 
+static MPIDO_Status status_of(int error)
+{
+    return !error                         ? MPIDO_OK
+           : error == MPIDO_STAMPS_DIFFER ? MPIDO_SIZE_MISMATCH
+                                          : MPIDO_FABRIC_FAILED;
+}
+
 static void piece_ended(MPIDO_Ofi_wait *wait)
 {
     Run *run = MPIDO_OWNER(wait, Run, wait);
     MPIDO_Lease *lease = run->lease;
     const int error = wait->errand->error;
     if (!error) {
-        MPIDO_Ofi_collect(&run->piece, run->result);
         run->done += run->piece.span;
         if (run->done < run->call.span) {
             send_piece(run);
             return;
         }
-    } else if (error != MPIDO_ALARM_HEARD && !lease->failure_told) {
+    } else if (status_of(error) == MPIDO_FABRIC_FAILED && error != MPIDO_ALARM_HEARD &&
+               !lease->failure_told) {
         lease->failure_told = true;
         MPIDO_Say("rank %d: an offloaded %s failed: %s", MPIDO_offload.world_rank,
                   MPIDO_collective_names[run->call.collective], fi_strerror(-error));
     }
     serve_next(lease);
-    MPIDO_Completion_signal(wait->completion, error ? MPIDO_FABRIC_FAILED : MPIDO_OK);
+    MPIDO_Completion_signal(wait->completion, status_of(error));
 }
 
 static void enlist(MPIDO_Activity *activity)

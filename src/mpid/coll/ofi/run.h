@@ -23,11 +23,12 @@ void MPIDO_Ofi_build(MPIDO_Sched *sched, const MPIDO_Call *call, MPIDO_Resource_
 typedef struct MPIDO_Ofi_wait {
     MPIDO_Poller poller;
     MPIDO_Errand *errand;
+    MPIDO_Sender sender;
     void (*then)(struct MPIDO_Ofi_wait *wait);
     MPIDO_Completion *completion;
 } MPIDO_Ofi_wait;
 
 /* Begins the errand. The engine calls `then` once it has ended. */
-void MPIDO_Ofi_await(MPIDO_Ofi_wait *wait, bool attended);
+void MPIDO_Ofi_await(MPIDO_Ofi_wait *wait);
 
 #endif

@@ -29,6 +29,7 @@ typedef struct {
 static Sweep sweep_on(const MPIDO_Lease *lease, MPIDO_Tree tree)
 {
     MPIDO_Round *round = MPIDO_Port_next_round(lease->port);
+    round->stamp = (uint64_t)lease->call_bytes;
     round->children = round->arrivals[MPIDO_REGION_UP] = tree.children;
     return (Sweep){round, tree, MPIDO_Port_staging(lease->port, MPIDO_REGION_UP),
                    MPIDO_Port_staging(lease->port, MPIDO_REGION_DOWN)};
@@ -62,11 +63,15 @@ static void send_up(const Sweep *sweep, const char *source, int64_t offset, int6
                                    .bytes = bytes});
 }
 
-/* From `origin` on the root. Returns where this rank will have it. */
-static const char *send_down(const Sweep *sweep, const char *origin, int64_t bytes, int64_t segment)
+/* From `origin` on the root, which is the start of a region. The root's stamp leads the first
+ * segment. Returns where this rank will have the data. */
+static const char *send_down(const Sweep *sweep, char *origin, int64_t bytes, int64_t segment)
 {
     const char *source = at_root(sweep) ? origin : sweep->down;
-    for (int64_t offset = 0; offset < bytes; offset += segment) {
+    if (at_root(sweep))
+        memcpy(origin - MPIDO_STAMP_BYTES, &sweep->round->stamp, sizeof sweep->round->stamp);
+    for (int64_t offset = -MPIDO_STAMP_BYTES, end = 0; end < bytes; offset = end) {
+        end += MPIDO_Min(segment, bytes - end);
         sweep->round->arrivals[MPIDO_REGION_DOWN] += !at_root(sweep);
         for (int child = sweep->tree.children - 1; child >= 0; child--)
             add(sweep,
@@ -75,7 +80,7 @@ static const char *send_down(const Sweep *sweep, const char *origin, int64_t byt
                                 .peer = MPIDO_Tree_child(&sweep->tree, child),
                                 .source = source + offset,
                                 .offset = offset,
-                                .bytes = MPIDO_Min(segment, bytes - offset)});
+                                .bytes = end - offset});
     }
     return source;
 }

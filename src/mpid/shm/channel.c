@@ -41,9 +41,11 @@ static int64_t choose_chunk_bytes(int ranks, int64_t longest)
     return MPIDO_Round_up(MPIDO_Max(bytes, narrow), 128);
 }
 
+/* The width is chosen only now, since one schedule may request many channels. */
 static MPIDO_Status take_block(void *argument)
 {
     MPIDO_Channel *channel = argument;
+    channel->grant.chunk_bytes = choose_chunk_bytes(channel->size, channel->longest);
     channel->grant.offset =
         MPIDO_Arena_take(block_bytes(channel->size, channel->grant.chunk_bytes));
     if (channel->grant.offset) {
@@ -81,8 +83,7 @@ MPIDO_Channel *MPIDO_Channel_request(MPIDO_Sched *sched, const MPIDO_Team *team,
     channel->size = team->size;
     channel->call = channel->next_call = channel->all_reached = 1; /* a flag of 0 names no post */
     channel->operands = (const void **)(void *)&channel->peers[team->size];
-    if (team->rank == 0)
-        channel->grant.chunk_bytes = choose_chunk_bytes(team->size, longest);
+    channel->longest = longest;
     const MPIDO_Sched_part outer = MPIDO_Sched_enter(sched, team, MPIDO_AT_START);
     tell_grant(sched, channel);
     MPIDO_Sched_leave(sched, outer);

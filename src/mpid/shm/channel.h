@@ -77,6 +77,7 @@ typedef struct MPIDO_Channel {
     struct MPIDO_Shm_run *waiting; /* for their turn */
     uint64_t moves;                /* counts posts made and read */
     int awaited;                   /* the peer that held up the last attempt */
+    int64_t longest;               /* as requested */
     const void **operands;         /* room for one from each rank */
     MPIDO_Channel_peer peers[];
 } MPIDO_Channel;

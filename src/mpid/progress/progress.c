@@ -43,7 +43,7 @@ void MPIDO_Progress_idle(unsigned idle_turns)
     const MPIDO_Progress *engine = &MPIDO_progress;
     if (engine->messages > 0) {
         MPIDO_host.poll();
-        if (idle_turns % HOST_POLLS_PER_YIELD == 0)
+        if (engine->oversubscribed || idle_turns % HOST_POLLS_PER_YIELD == 0)
             MPIDO_host.yield();
     } else if (engine->oversubscribed) {
         if (idle_turns % YIELDS_PER_HOST_POLL == 0)

@@ -4,6 +4,7 @@ layer_sources += src/mpid/host/host.c
 layer_sources += src/mpid/host/host.h
 include src/mpid/coll/Makefile.mk
 include src/mpid/coll/diagnosis/Makefile.mk
+include src/mpid/coll/hierarchy/Makefile.mk
 include src/mpid/coll/ofi/Makefile.mk
 include src/mpid/coll/protocols.mk
 include src/mpid/coll/selection/Makefile.mk

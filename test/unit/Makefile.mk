@@ -2,6 +2,7 @@ unit_tests = test/unit/test_kernel test/unit/test_layout test/unit/test_util tes
     test/unit/test_selection test/unit/test_checker test/unit/test_scaling test/unit/test_protocols
 unit_tests += test/unit/test_strict test/unit/test_triggers
 unit_tests += test/unit/test_sched
+unit_tests += test/unit/test_hierarchy
 check_PROGRAMS += $(unit_tests)
 EXTRA_DIST += test/unit/unit.h test/unit/expect.h
 
@@ -56,6 +57,8 @@ test_unit_libchecker_la_SOURCES += test/unit/checker/draw.c
 test_unit_libchecker_la_SOURCES += test/unit/checker/draw.h
 test_unit_libchecker_la_SOURCES += test/unit/checker/hook.c
 test_unit_libchecker_la_SOURCES += test/unit/checker/hook.h
+test_unit_libchecker_la_SOURCES += test/unit/checker/levels.c
+test_unit_libchecker_la_SOURCES += test/unit/checker/levels.h
 test_unit_libchecker_la_SOURCES += test/unit/checker/matcher.c
 test_unit_libchecker_la_SOURCES += test/unit/checker/matcher.h
 test_unit_libchecker_la_SOURCES += test/unit/checker/memory.c
@@ -103,3 +106,7 @@ test_unit_test_scaling_LDADD = $(checker_ldadd)
 test_unit_test_protocols_CPPFLAGS = $(layer_cppflags)
 test_unit_test_protocols_LDFLAGS = $(checker_ldflags)
 test_unit_test_protocols_LDADD = $(checker_ldadd)
+
+test_unit_test_hierarchy_CPPFLAGS = $(layer_cppflags)
+test_unit_test_hierarchy_LDFLAGS = $(checker_ldflags)
+test_unit_test_hierarchy_LDADD = $(checker_ldadd)

@@ -2,7 +2,8 @@
  *
  *   test_protocols [COLLECTIVE [PROTOCOL [RANKS [SEED]]]]       where `all` stands for any
  *
- * MPIDO_TEST_FULL=1 adds more seeds, and the quadratic protocols on thousands of ranks. */
+ * MPIDO_TEST_FULL=1 adds more seeds, and the quadratic and hier_* protocols on thousands of ranks.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,12 +25,6 @@ typedef struct {
 
 static const char *program, *wanted[4]; /* the arguments; NULL for `all` */
 enum { COLLECTIVE, PROTOCOL, RANKS, SEED };
-
-static bool is_full(void)
-{
-    const char *full = getenv("MPIDO_TEST_FULL");
-    return full && *full && strcmp(full, "0") != 0;
-}
 
 static Trial trial_of(const Subject *subject)
 {
@@ -89,7 +84,9 @@ static void try_every_size(Subject *subject)
 {
     for (int ranks = 1; ranks <= 129; ranks = ranks == 70 ? 127 : ranks + 1)
         try_size(subject, ranks);
-    if (!(subject->protocol->needs & MPIDO_ONE_NODE) && (is_full() || !is_quadratic(subject))) {
+    const MPIDO_Protocol *protocol = subject->protocol;
+    if (!(protocol->needs & MPIDO_ONE_NODE) &&
+        (is_full() || (!protocol->resource && !is_quadratic(subject)))) {
         try_size(subject, 1000);
         if (fits_in_memory(subject, 4096))
             try_size(subject, 4096);

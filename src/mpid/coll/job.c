@@ -22,6 +22,7 @@ typedef struct {
     MPIDO_Seat seat;
     MPIDO_Region_key arena, heap;
     MPIDO_Remote_target target;
+    MPIDO_Place place;
 } Card;
 
 enum { BAD_SETTINGS = 0 };
@@ -139,6 +140,20 @@ static bool is_oversubscribed(const Card cards[])
     return MPIDO_Crowd_is_too_large(&crowd);
 }
 
+static bool needs_places(void)
+{
+    return MPIDO_settings.enabled && MPIDO_settings.hierarchy == MPIDO_HIERARCHY_ALL &&
+           MPIDO_job.nodes > 1 && MPIDO_job.nodes < MPIDO_job.size;
+}
+
+static MPIDO_Status keep_places(const Card cards[])
+{
+    MPIDO_job.place_of = malloc((size_t)MPIDO_job.size * sizeof *MPIDO_job.place_of);
+    for (int rank = 0; MPIDO_job.place_of && rank < MPIDO_job.size; rank++)
+        MPIDO_job.place_of[rank] = cards[rank].place;
+    return MPIDO_job.place_of ? MPIDO_OK : MPIDO_NO_MEMORY;
+}
+
 MPIDO_Status MPIDO_Job_start(MPIDO_Text *error)
 {
     MPIDO_job.width = MPIDO_Kernel_width();
@@ -151,7 +166,8 @@ MPIDO_Status MPIDO_Job_start(MPIDO_Text *error)
     }
     Card mine = {.settings = *error->chars ? BAD_SETTINGS : digest_of_settings(),
                  .seat = MPIDO_Seat_find(),
-                 .target = MPIDO_Remote_offer()};
+                 .target = MPIDO_Remote_offer(),
+                 .place = needs_places() ? MPIDO_Place_find() : MPIDO_NO_PLACE};
     create_regions(&mine);
     MPIDO_Status status = MPIDO_host.world_allgather(&mine, cards, sizeof mine);
     if (status == MPIDO_OK)
@@ -162,6 +178,8 @@ MPIDO_Status MPIDO_Job_start(MPIDO_Text *error)
         status = agree_on_traits(cards);
         MPIDO_progress.oversubscribed = is_oversubscribed(cards);
     }
+    if (status == MPIDO_OK && needs_places())
+        status = keep_places(cards);
     free(cards);
     return status;
 }
@@ -185,5 +203,6 @@ void MPIDO_Job_stop(void)
     MPIDO_Arena_detach();
     MPIDO_Heap_close();
     free(MPIDO_job.node_tally);
+    free(MPIDO_job.place_of);
     MPIDO_job = (MPIDO_Job){0};
 }

@@ -3,6 +3,7 @@
 #define MPIDO_JOB_H
 
 #include "coll/call.h"
+#include "coll/hierarchy/place.h"
 #include "util/text.h"
 
 typedef struct {
@@ -11,7 +12,8 @@ typedef struct {
 
     uint32_t traits; /* MPIDO_SHARED_MEMORY, _SINGLE_COPY and _OFFLOAD, if all ranks have them */
     MPIDO_Width width;
-    int *node_tally; /* a zero for each node, to count with */
+    int *node_tally;       /* a zero for each node, to count with */
+    MPIDO_Place *place_of; /* by world rank; NULL where no level below the node is wanted */
 } MPIDO_Job;
 
 extern MPIDO_Job MPIDO_job;

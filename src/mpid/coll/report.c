@@ -55,10 +55,11 @@ static bool follows_unfit_rule(const MPIDO_Candidate *candidate, const MPIDO_Cal
     return candidate->unfit && MPIDO_Rule_matches_reduction(candidate->unfit, call);
 }
 
-static void say_choice(const MPIDO_Candidate *candidate, const MPIDO_Call *call)
+void MPIDO_Say_choice(const char *prefix, const MPIDO_Candidate *candidate, const MPIDO_Call *call)
 {
     const MPIDO_Shape *shape = call->scope->shape;
     MPIDO_Text line = {0};
+    MPIDO_Text_add(&line, "%s", prefix);
     MPIDO_Text_add(&line, "%s on %d ranks, %d node%s: ", MPIDO_collective_names[call->collective],
                    shape->ranks, shape->nodes, shape->nodes == 1 ? "" : "s");
     MPIDO_Choice_format(&(MPIDO_Choice){candidate->protocol, candidate->tuning}, &line);
@@ -89,7 +90,7 @@ static void count_usage(const MPIDO_Candidate *candidate, const MPIDO_Call *call
 void MPIDO_Report_choice(MPIDO_Candidate *candidate, const MPIDO_Call *call, int64_t bytes)
 {
     if (MPIDO_settings.verbose && call->rank == 0 && !candidate->said) {
-        say_choice(candidate, call);
+        MPIDO_Say_choice("", candidate, call);
         candidate->said = true;
     }
     if (MPIDO_settings.timing)

@@ -11,6 +11,9 @@ typedef struct MPIDO_Tally {
 
 MPIDO_Tally *MPIDO_Tally_of(MPIDO_Collective collective, const MPIDO_Protocol *protocol);
 
+/* Unless it has said the same before. */
+void MPIDO_Say_choice(const char *prefix, const MPIDO_Candidate *candidate, const MPIDO_Call *call);
+
 /* Verbose output and the details of the report. Sets `announced` once it has no more to do. */
 void MPIDO_Report_choice(MPIDO_Candidate *candidate, const MPIDO_Call *call, int64_t bytes);
 

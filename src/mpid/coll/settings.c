@@ -58,6 +58,9 @@ const MPIDO_Variable MPIDO_variables[] = {
     {PREFIX "MPIDO_ASYNC_PROGRESS", MPIDO_VARIABLE_SWITCH, &MPIDO_settings.async_progress, "0",
      "1 starts a thread that runs collectives while the application is outside MPI.",
      .local = true},
+    {PREFIX "MPIDO_HIERARCHY", MPIDO_VARIABLE_WORD, &MPIDO_settings.hierarchy, "all",
+     "The levels that hier_* protocols follow: all, node (two levels) or flat (none).",
+     .words = (const char *const[]){"all", "node", "flat", NULL}},
     MPIDO_EACH_COLLECTIVE(FORCED)};
 
 const int MPIDO_variable_count = MPIDO_LENGTH(MPIDO_variables);

@@ -6,6 +6,8 @@
 
 typedef enum { MPIDO_FALLBACK_SILENT, MPIDO_FALLBACK_PRINT, MPIDO_FALLBACK_ERROR } MPIDO_Fallback;
 
+enum { MPIDO_HIERARCHY_ALL, MPIDO_HIERARCHY_NODE, MPIDO_HIERARCHY_FLAT };
+
 enum { MPIDO_LONGEST_PATH = 4096 };
 
 typedef struct {
@@ -14,6 +16,7 @@ typedef struct {
     char offload_provider[MPIDO_LONGEST_PATH], offload_strict[MPIDO_LONGEST_PATH];
     bool reproducible, check, timeout_is_fatal;
     int64_t shm_limit, timeout_ms;
+    int hierarchy;
     char report[MPIDO_LONGEST_PATH];
     char rules_file[MPIDO_LONGEST_PATH];
     MPIDO_Choice forced[MPIDO_COLLECTIVES];

@@ -22,5 +22,6 @@ int list_variables(const char *operand);
 int print_reference(const char *operand);
 int list_protocols(const char *operand);
 int show_fabric(const char *operand);
+int draw_topology(const char *operand);
 
 #endif

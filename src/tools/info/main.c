@@ -1,4 +1,4 @@
-/* mpido-info: what this build of the layer holds. It needs no mpiexec. */
+/* mpido-info: what this build of the layer holds. Only --topology needs mpiexec. */
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +31,7 @@ static const struct {
     {"reference", NULL, print_reference, "all variables and protocols, in Markdown"},
     {"protocols", NULL, list_protocols, "a line each: COLLECTIVE PROTOCOL summary and limits"},
     {"fabric", NULL, show_fabric, "what each libfabric provider can offload"},
+    {"topology", NULL, draw_topology, "under mpiexec: the levels, groups and leaders, as a tree"},
     {"help", NULL, print_help, "this list"},
 };
 

@@ -25,6 +25,11 @@ static void draw_machine(Random *random, Machine *machine, MPIDO_Collective coll
     machine->cartesian = one_in(random, 2);
     machine->sending = (Sending)random_below(random, SENDINGS);
     machine->shm_limit = draw_shm_limit(random, ranks);
+    if (machine->nodes > 1 && protocol->resource) {
+        machine->binding = (Binding)random_below(random, BINDINGS);
+        for (int level = 0; level < MPIDO_LEVEL_NODE; level++)
+            machine->parts[level] = random_between(random, 1, 3);
+    }
     if (collective == MPIDO_ALLTOALLW && protocol->serves_intercommunicators && ranks > 1 &&
         one_in(random, 2))
         machine->first_group = random_between(random, 1, ranks - 1);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernel/data.h"
+#include "levels.h"
 #include "matcher.h"
 #include "memory.h"
 #include "verdict.h"
@@ -65,6 +66,7 @@ static bool is_valid(const Rank *rank, int peer, int tag)
 static void count_send(const Posting *send)
 {
     world.ranks[send->from].work.sent_bytes += send->bytes;
+    levels_count(send->from, send->to, send->bytes);
     const int from = world.node_of[send->from], to = world.node_of[send->to];
     if (from != to) {
         world.crossings[from].out += send->bytes;

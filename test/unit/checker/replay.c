@@ -30,6 +30,7 @@ typedef struct Graph {
 /* The ranks' schedules for one segment. */
 typedef struct Segment {
     int tag, started;
+    bool is_dynamic; /* what it receives depends on what arrives, so only its run is judged */
     const MPIDO_Protocol *protocol; /* NULL if there is no stated cost */
     int64_t stated_steps;
     uint64_t balance; /* sends add a hash of their envelope, and receives subtract it */
@@ -113,7 +114,8 @@ static void close_segment(Segment **link)
 {
     Segment *segment = *link;
     *link = segment->next;
-    replay(segment);
+    if (!segment->is_dynamic)
+        replay(segment);
     for (int rank = 0; rank < world.machine.ranks; rank++)
         free(segment->graphs[rank]);
     free(segment);
@@ -197,7 +199,9 @@ static const MPIDO_Protocol *protocol_of(const MPIDO_Call *call)
 
 static void hold_to_cost(Segment *segment, const MPIDO_Call *call, int64_t sent)
 {
+    extern const MPIDO_Protocol MPIDO_hier_slots;
     const MPIDO_Protocol *protocol = protocol_of(call);
+    segment->is_dynamic = protocol == &MPIDO_hier_slots;
     if (!protocol->cost)
         return;
     const MPIDO_Cost stated = protocol->cost(call);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "levels.h"
 #include "memory.h"
 #include "network.h"
 #include "part.h"
@@ -201,6 +202,7 @@ static void add_up_work(Outcome *outcome)
         ADD(reduced_bytes);
     }
 #undef ADD
+    levels_most_crossing(outcome->most_within);
     Crossing *most = &outcome->most_crossing;
     for (int node = 0; node < world.machine.nodes; node++) {
         most->in = MPIDO_Max(most->in, world.crossings[node].in);

@@ -35,9 +35,10 @@ typedef struct {
 
 typedef struct {
     Verdict verdict;
-    const MPIDO_Protocol *ran[MOST_CALLS]; /* NULL for a call with nothing to do */
-    Work most, total;                      /* on any rank, and on all */
-    Crossing most_crossing;                /* on any node */
+    const MPIDO_Protocol *ran[MOST_CALLS];  /* NULL for a call with nothing to do */
+    Work most, total;                       /* on any rank, and on all */
+    Crossing most_crossing;                 /* on any node */
+    Crossing most_within[MPIDO_LEVEL_NODE]; /* on any object of each level, if ranks are bound */
 } Outcome;
 
 /* One blocking call with the rules' choice of protocol, on plain words, to be adjusted. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "coll/job.h"
+#include "levels.h"
 #include "memory.h"
 #include "meter.h"
 #include "neighbors.h"
@@ -92,6 +93,7 @@ void world_start(const Machine *machine, uint64_t seed)
         world.node_of[rank] = place(rank);
     install_host();
     start_job();
+    levels_start();
     for (int rank = 0; rank < machine->ranks; rank++)
         start_rank(rank);
 }
@@ -117,6 +119,7 @@ void world_stop(void)
                 world.arena_room - MPIDO_Arena_room());
     if (retained_arguments)
         convict(LEAK, "a type and an op were retained and not released");
+    levels_stop();
     MPIDO_Job_stop();
     const int64_t blocks = reclaim_pool();
     if (blocks)

@@ -4,10 +4,12 @@
 #define CHECKER_WORLD_H
 
 #include "coll/comm.h"
+#include "coll/hierarchy/place.h"
 #include "coll/settings.h"
 #include "random.h"
 
 typedef enum { IN_BLOCKS, ROUND_ROBIN, RAGGED, PLACEMENTS } Placement;
+typedef enum { UNBOUND, COMPACT, CYCLIC, AT_RANDOM, BINDINGS } Binding;
 typedef enum { RENDEZVOUS, EAGER, EITHER, SENDINGS } Sending;
 
 typedef struct {
@@ -19,6 +21,8 @@ typedef struct {
     int tags;
     Sending sending;
     MPIDO_Fallback fallback;
+    Binding binding;
+    int parts[MPIDO_LEVEL_NODE]; /* how many objects of each level lie in one of the next */
 } Machine;
 
 /* What a rank has done. */

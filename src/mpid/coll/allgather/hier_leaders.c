@@ -1,0 +1,34 @@
+/* Each node gathers at its leader, the leaders exchange whole nodes' blocks, and all of them come
+ * down the levels. A block enters each other node once, however the ranks are placed. */
+#include "coll/hierarchy/packing.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Hierarchy *hierarchy = MPIDO_Hierarchy_of(call);
+    const MPIDO_Leaders leaders = MPIDO_Leaders_with(hierarchy, 0);
+    const MPIDO_Packing packing = MPIDO_Packing_of(sched, hierarchy->map, &call->recv);
+    const MPIDO_Row row = MPIDO_Row_in_node_order(sched, hierarchy->map, &call->recv);
+    MPIDO_Value whole = MPIDO_Value_given(MPIDO_Row_room(sched, &row, MPIDO_Row_all(&row)));
+    const MPIDO_Data part = MPIDO_Node_part(&packing, whole.data, hierarchy->node);
+
+    whole.ready = MPIDO_Node_gather(sched, call, &packing, leaders.offset, part,
+                                    MPIDO_Value_given(call->send.data));
+    if (leaders.leads) {
+        const MPIDO_Step across =
+            MPIDO_Step_by_node(sched, MPIDO_ALLGATHER, &packing, whole.data, part);
+        whole.ready = MPIDO_Leaders_run(sched, call, leaders, across, whole.ready);
+    }
+    const MPIDO_Task spread = MPIDO_Node_bcast(sched, call, leaders.offset, whole);
+    MPIDO_Row_unpack(sched, whole.data, &row, MPIDO_Row_all(&row),
+                     leaders.leads ? whole.ready : spread);
+}
+
+const MPIDO_Protocol MPIDO_allgather_hier_leaders = {
+    .name = "hier_leaders",
+    .summary = "a pipeline in which every block enters each node once",
+    .collectives = MPIDO_FOR_ALLGATHERS,
+    MPIDO_HIERARCHICAL,
+    .cut = MPIDO_CUT_ALL_BLOCKS,
+    .defaults = {.window = 4, .segment = 2 * MPIDO_MIB},
+    .build = build,
+};

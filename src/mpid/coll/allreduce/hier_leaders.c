@@ -1,0 +1,71 @@
+/* Up the levels of each node to a leader, among the leaders, and down again. With several leaders
+ * on a node, each carries a slice, so that they share the network's work and its reductions:
+ *
+ *   up      | 0 | 1 | 2 | 3 |
+ *   across      | leader 0      | leader 0      |      slices 0 and 2
+ *                   | leader 1      | leader 1      |  slices 1 and 3
+ *   down                        | 0 | 1 |       | 2 | 3 |  */
+#include "coll/hierarchy/hierarchy.h"
+#include "coll/parts/row.h"
+
+enum { MOST_SLICES = 16 };
+
+static void build_slices(MPIDO_Sched *sched, const MPIDO_Call *call, int slices)
+{
+    const MPIDO_Hierarchy *hierarchy = MPIDO_Hierarchy_of(call);
+    const MPIDO_Map *map = hierarchy->map;
+    const MPIDO_Row input = MPIDO_Row_of_shares(call->send.data, call->unit, slices);
+    const MPIDO_Row output = MPIDO_Row_of_shares(call->recv.data, call->unit, slices);
+    MPIDO_Leaders leaders[MOST_SLICES];
+    MPIDO_Value sums[MOST_SLICES];
+    for (int slice = 0; slice < slices; slice++) {
+        /* Far apart, to use the network adapters of all packages. */
+        const int offset = slice * map->fewest / slices;
+        leaders[slice] = MPIDO_Leaders_with(hierarchy, MPIDO_Map_leader(map, 0, offset));
+        sums[slice] = MPIDO_Node_reduce(sched, call, offset,
+                                        MPIDO_Value_given(MPIDO_Row_block(&input, slice)),
+                                        MPIDO_Row_block(&output, slice));
+    }
+    for (int slice = 0; slice < slices; slice++) {
+        MPIDO_Value result = {MPIDO_Row_block(&output, slice), sums[slice].ready};
+        if (leaders[slice].leads) {
+            const MPIDO_Step across =
+                MPIDO_Step_on_vector(MPIDO_ALLREDUCE, 0, sums[slice].data, result.data);
+            result.ready = MPIDO_Leaders_run(sched, call, leaders[slice], across, result.ready);
+        }
+        MPIDO_Node_bcast(sched, call, leaders[slice].offset, result);
+    }
+}
+
+static void build_with_one_leader(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    build_slices(sched, call, 1);
+}
+
+static void build_with_several(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const int64_t wanted = MPIDO_Min(call->tuning.radix, MOST_SLICES);
+    build_slices(sched, call, (int)MPIDO_Min(wanted, MPIDO_Hierarchy_of(call)->map->fewest));
+}
+
+const MPIDO_Protocol MPIDO_allreduce_hier_leaders = {
+    .name = "hier_leaders",
+    .summary = "one leader for each node; for short and medium vectors",
+    .collectives = MPIDO_FOR(ALLREDUCE),
+    .needs = MPIDO_COMMUTATIVE,
+    MPIDO_HIERARCHICAL,
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    .defaults = {.window = 4, .segment = 512 * MPIDO_KIB},
+    .build = build_with_one_leader,
+};
+
+const MPIDO_Protocol MPIDO_allreduce_hier_sliced = {
+    .name = "hier_sliced",
+    .summary = "up to radix leaders for each node, each with a slice; for long vectors",
+    .collectives = MPIDO_FOR(ALLREDUCE),
+    .needs = MPIDO_COMMUTATIVE,
+    MPIDO_HIERARCHICAL,
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    .defaults = {.radix = 4, .window = 4, .segment = MPIDO_MIB},
+    .build = build_with_several,
+};

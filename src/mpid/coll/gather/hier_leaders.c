@@ -1,0 +1,27 @@
+/* Each node gathers at its leader, and its blocks go to the root as one. */
+#include "coll/hierarchy/packing.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Map *map = MPIDO_Hierarchy_of(call)->map;
+    const MPIDO_Packing packing = {map, call->span, NULL};
+    const MPIDO_Value own = MPIDO_Value_given(call->send.data);
+    if (call->rank != call->root) {
+        MPIDO_Packed_gather(sched, call, &packing, (MPIDO_Data){0}, own);
+        return;
+    }
+    const MPIDO_Row row = MPIDO_Row_in_node_order(sched, map, &call->recv);
+    const MPIDO_Data whole = MPIDO_Row_room(sched, &row, MPIDO_Row_all(&row));
+    const MPIDO_Task gathered = MPIDO_Packed_gather(sched, call, &packing, whole, own);
+    MPIDO_Row_unpack(sched, whole, &row, MPIDO_Row_all(&row), gathered);
+}
+
+const MPIDO_Protocol MPIDO_gather_hier_leaders = {
+    .name = "hier_leaders",
+    .summary = "one message for each node; for short blocks",
+    .collectives = MPIDO_FOR(GATHER),
+    MPIDO_HIERARCHICAL,
+    .cut = MPIDO_CUT_ALL_BLOCKS,
+    .defaults = {.window = 4, .segment = 2 * MPIDO_MIB},
+    .build = build,
+};

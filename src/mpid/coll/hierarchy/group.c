@@ -1,0 +1,134 @@
+#include "coll/hierarchy/group.h"
+
+#include "coll/report.h"
+#include "coll/selection/fit.h"
+#include "coll/settings.h"
+
+void MPIDO_Group_init(MPIDO_Group *group, MPIDO_Sched *sched, const MPIDO_Scope *whole,
+                      MPIDO_Team team, int nodes, int ranks_per_node)
+{
+    const MPIDO_Shape shape = {
+        .ranks = team.size,
+        .nodes = nodes,
+        .ranks_per_node = ranks_per_node,
+        .traits = whole->shape->traits | (nodes == 1 ? MPIDO_ONE_NODE : 0),
+    };
+    *group = (MPIDO_Group){.tables = MPIDO_Tables_for(&shape)};
+    team.host = whole->team.host;
+    MPIDO_Scope_init(&group->scope, team, group->tables ? &group->tables->shape : NULL,
+                     whole->longest);
+    if (!group->tables)
+        MPIDO_Sched_fail(sched, MPIDO_NO_MEMORY);
+}
+
+void MPIDO_Group_request(MPIDO_Group *group, MPIDO_Sched *sched, const MPIDO_Resource *resource)
+{
+    group->scope.resources[resource->kind].asked = resource;
+    group->requested[resource->kind] = resource->request(sched, &group->scope);
+}
+
+/* What the user has forced is meant for whole calls, and stock cannot run a part of one. */
+static bool is_for_steps(const MPIDO_Candidate *candidate)
+{
+    return candidate->rule && candidate->protocol != &MPIDO_mpir;
+}
+
+static bool is_ever_offered(MPIDO_Tables *tables, MPIDO_Collective collective,
+                            const MPIDO_Protocol *protocol)
+{
+    const MPIDO_Range *range = &tables->of[collective][MPIDO_BLOCKING].latest;
+    for (uint64_t bytes = 0; bytes <= INT64_MAX; bytes = range->first + range->count) {
+        const MPIDO_Candidate *candidate =
+            MPIDO_Tables_lookup(tables, collective, MPIDO_BLOCKING, (int64_t)bytes);
+        if (!candidate)
+            return false;
+        for (; candidate->origin != MPIDO_BY_DEFAULT; candidate++)
+            if (candidate->protocol == protocol && is_for_steps(candidate))
+                return true;
+    }
+    return false;
+}
+
+void MPIDO_Group_request_by_rules(MPIDO_Group *group, MPIDO_Sched *sched)
+{
+    for (int i = 0; group->tables && i < MPIDO_protocol_count; i++) {
+        const MPIDO_Protocol *protocol = MPIDO_protocols[i];
+        const MPIDO_Resource *resource = protocol->resource;
+        for (int collective = 0; resource && collective < MPIDO_COLLECTIVES; collective++)
+            if (!group->scope.resources[resource->kind].asked &&
+                MPIDO_Collective_in(collective, protocol->collectives) &&
+                !MPIDO_Refusal_of_shape(protocol, collective, group->scope.shape) &&
+                is_ever_offered(group->tables, collective, protocol))
+                MPIDO_Group_request(group, sched, resource);
+    }
+}
+
+void MPIDO_Group_open(MPIDO_Group *group)
+{
+    MPIDO_Scope *scope = &group->scope;
+    for (int kind = 0; kind < MPIDO_RESOURCE_KINDS; kind++)
+        if (scope->resources[kind].asked)
+            scope->resources[kind].won =
+                scope->resources[kind].asked->open(scope, group->requested[kind]);
+}
+
+/* No group wins a hierarchy, so steps do not recurse. */
+static bool can_run(const MPIDO_Candidate *candidate, const MPIDO_Call *call)
+{
+    const MPIDO_Protocol *protocol = candidate->protocol;
+    return is_for_steps(candidate) && MPIDO_Rule_matches_reduction(candidate->rule, call) &&
+           (!protocol->resource || !MPIDO_Resource_refusal(protocol->resource, call)) &&
+           !MPIDO_Refusal_of_call(protocol, call);
+}
+
+/* NULL fails the schedule. */
+static const MPIDO_Candidate *select_for(MPIDO_Sched *sched, const MPIDO_Group *group,
+                                         const MPIDO_Call *call)
+{
+    const MPIDO_Candidate *candidate =
+        group->tables
+            ? MPIDO_Tables_lookup(group->tables, call->collective, MPIDO_BLOCKING, call->bytes)
+            : NULL;
+    for (; candidate && candidate->origin != MPIDO_BY_DEFAULT; candidate++)
+        if (can_run(candidate, call))
+            return candidate;
+    MPIDO_Sched_fail(sched, candidate ? MPIDO_MISFIT : MPIDO_NO_MEMORY);
+    return NULL;
+}
+
+MPIDO_Task MPIDO_Group_run(MPIDO_Sched *sched, MPIDO_Group *group, const MPIDO_Call *call,
+                           MPIDO_Step step, MPIDO_Task after)
+{
+    if (MPIDO_Collective_in(step.collective, MPIDO_FOR_UNSIZED))
+        step.bytes = step.span = 0;
+    else if (step.span == 0)
+        return after;
+    const MPIDO_Team *team = &group->scope.team;
+    MPIDO_Call nested = {
+        .collective = step.collective,
+        .traits = MPIDO_CALL_TRAITS & ~(step.swaps ? MPIDO_SEPARATE_BUFFERS : 0),
+        .rank = team->rank,
+        .size = team->size,
+        .root = step.root,
+        .team = team,
+        .scope = &group->scope,
+        .bytes = step.bytes,
+        .span = step.span,
+        .unit = 1,
+        .send = step.send,
+        .recv = step.recv,
+    };
+    if (MPIDO_Collective_in(step.collective, MPIDO_FOR_REDUCTIONS)) {
+        nested.traits = call->traits;
+        nested.unit = call->unit;
+        nested.reduction = call->reduction;
+    }
+
+    const MPIDO_Candidate *candidate = select_for(sched, group, &nested);
+    if (!candidate)
+        return after;
+    if (MPIDO_settings.verbose && call->rank == 0)
+        MPIDO_Say_choice("as a step, ", candidate, &nested);
+    nested.tuning = candidate->tuning;
+    return MPIDO_Protocol_nest(sched, candidate->protocol, &nested, after);
+}

@@ -1,0 +1,45 @@
+/* Some ranks of a communicator, who run whole collectives among themselves as steps of a larger
+ * one. Each step's protocol is selected for the group's own shape and the step's own size. */
+#ifndef MPIDO_GROUP_H
+#define MPIDO_GROUP_H
+
+#include "coll/scope.h"
+
+typedef struct {
+    MPIDO_Scope scope; /* only its team, shape and resources are used */
+    struct MPIDO_Tables *tables;
+    void *requested[MPIDO_RESOURCE_KINDS];
+} MPIDO_Group;
+
+/* `team` is a part of the scope `whole`, lying on `nodes`. Fails the schedule without memory. */
+void MPIDO_Group_init(MPIDO_Group *group, MPIDO_Sched *sched, const MPIDO_Scope *whole,
+                      MPIDO_Team team, int nodes, int ranks_per_node);
+
+/* A step may use a protocol that needs a resource only if its group has won that resource, by
+ * these. They go with the functions of MPIDO_Resource. One group may lose where others win. The
+ * second requests all that the rules could choose for the group, at any size. */
+void MPIDO_Group_request(MPIDO_Group *group, MPIDO_Sched *sched, const MPIDO_Resource *resource);
+void MPIDO_Group_request_by_rules(MPIDO_Group *group, MPIDO_Sched *sched);
+void MPIDO_Group_open(MPIDO_Group *group);
+
+/* A step's part of an MPIDO_Call. The op is that of the call that it serves. */
+typedef struct {
+    MPIDO_Collective collective;
+    int root;
+    int64_t bytes, span;
+    MPIDO_Blocks send, recv;
+    bool swaps; /* an alltoall in place */
+} MPIDO_Step;
+
+MPIDO_Task MPIDO_Group_run(MPIDO_Sched *sched, MPIDO_Group *group, const MPIDO_Call *call,
+                           MPIDO_Step step, MPIDO_Task after);
+
+/* A step with one block on either side. */
+static inline MPIDO_Step MPIDO_Step_on_vector(MPIDO_Collective collective, int root,
+                                              MPIDO_Data send, MPIDO_Data recv)
+{
+    return (MPIDO_Step){collective,     root,           send.bytes, send.bytes,
+                        {.data = send}, {.data = recv}, false};
+}
+
+#endif

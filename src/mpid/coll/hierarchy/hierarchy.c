@@ -1,0 +1,163 @@
+/* Setting a hierarchy up. The only messages are those by which its groups win resources. */
+#include "coll/hierarchy/hierarchy.h"
+
+#include "coll/job.h"
+#include "coll/settings.h"
+#include "coll/shm/run.h"
+#include "util/pool.h"
+
+const char *MPIDO_Hierarchy_query(const MPIDO_Shape *shape)
+{
+    if (MPIDO_settings.hierarchy == MPIDO_HIERARCHY_FLAT)
+        return "is turned off by MPIR_CVAR_MPIDO_HIERARCHY";
+    if (shape->nodes == 1)
+        return "needs several nodes";
+    return shape->ranks_per_node == 1 ? "needs a node with several ranks" : NULL;
+}
+
+static MPIDO_Map *map_of(const MPIDO_Team *team)
+{
+    int *world_ranks = MPIDO_Pool_take(team->size * (int64_t)sizeof *world_ranks);
+    if (!world_ranks)
+        return NULL;
+    for (int rank = 0; rank < team->size; rank++)
+        world_ranks[rank] = MPIDO_host.world_rank(team->host, rank);
+    const MPIDO_Machine machine = {MPIDO_job.nodes, MPIDO_job.node_of, MPIDO_job.place_of};
+    MPIDO_Map *map = MPIDO_Map_take(&machine, world_ranks, team->size);
+    MPIDO_Pool_give(world_ranks);
+    return map;
+}
+
+static void request_both_ways(MPIDO_Group ways[], MPIDO_Sched *sched, const MPIDO_Scope *scope,
+                              MPIDO_Team team)
+{
+    for (int way = 0; way < MPIDO_WAYS; way++) {
+        MPIDO_Group_init(&ways[way], sched, scope, team, 1, team.size);
+        if (ways[way].tables && team.size > 1 && (scope->shape->traits & MPIDO_SHARED_MEMORY))
+            MPIDO_Group_request(&ways[way], sched, &MPIDO_channel_resource);
+    }
+}
+
+/* The delegates of the parts of this rank's group, of which it is one. */
+static MPIDO_Team tier_team(const MPIDO_Hierarchy *hierarchy, int level, int members[])
+{
+    const MPIDO_Map *map = hierarchy->map;
+    MPIDO_Team team = {.members = members};
+    for (int offset = 0; offset < MPIDO_Map_ranks_on(map, hierarchy->node); offset++) {
+        const int rank = MPIDO_Map_members(map, hierarchy->node)[offset];
+        if (rank == hierarchy->rank)
+            team.rank = team.size;
+        if (map->first_of[level][rank] == map->first_of[level][hierarchy->rank] &&
+            MPIDO_Map_delegate(map, level, rank) == rank)
+            members[team.size++] = rank;
+    }
+    return team;
+}
+
+static void request_on_node(MPIDO_Hierarchy *hierarchy, MPIDO_Sched *sched,
+                            const MPIDO_Scope *scope)
+{
+    const MPIDO_Map *map = hierarchy->map;
+    const int node = hierarchy->node, rank = hierarchy->rank;
+    const MPIDO_Team all = {.rank = hierarchy->offset,
+                            .size = MPIDO_Map_ranks_on(map, node),
+                            .members = MPIDO_Map_members(map, node)};
+    request_both_ways(hierarchy->on_node, sched, scope, all);
+    int *members = hierarchy->tier_members;
+    for (int level = 0; level < MPIDO_LEVELS; level++, members += map->most) {
+        if (!MPIDO_Map_keeps(map, node, level) || MPIDO_Map_delegate(map, level, rank) != rank)
+            continue;
+        const MPIDO_Team team = tier_team(hierarchy, level, members);
+        if (team.size == 1)
+            continue;
+        MPIDO_Group *ways = team.size == all.size ? hierarchy->on_node : hierarchy->in_tiers[level];
+        if (ways != hierarchy->on_node)
+            request_both_ways(ways, sched, scope, team);
+        hierarchy->tier[hierarchy->tiers++] = (MPIDO_Tier){level, ways};
+    }
+}
+
+static void find_runs(MPIDO_Hierarchy *hierarchy, MPIDO_Sched *sched, const MPIDO_Scope *scope)
+{
+    const MPIDO_Map *map = hierarchy->map;
+    int run = 0;
+    while (map->run_ends[run] < hierarchy->rank)
+        run++;
+    const int first = run ? map->run_ends[run - 1] + 1 : 0;
+    const MPIDO_Team within = {
+        .rank = hierarchy->rank - first,
+        .size = map->run_ends[run] + 1 - first,
+        .members = MPIDO_Map_members(map, hierarchy->node) + map->offset_of[first],
+    };
+    MPIDO_Group_init(&hierarchy->run, sched, scope, within, 1, within.size);
+    const MPIDO_Team ends = {.rank = run, .size = map->runs, .members = map->run_ends};
+    MPIDO_Group_init(&hierarchy->run_ends, sched, scope, ends, map->nodes, map->most_runs);
+}
+
+static void *request_hierarchy(MPIDO_Sched *sched, MPIDO_Scope *scope)
+{
+    MPIDO_Map *map = map_of(&scope->team);
+    MPIDO_Hierarchy *hierarchy =
+        map ? MPIDO_Pool_take((int64_t)(sizeof *hierarchy + sizeof(int[MPIDO_LEVELS]) * map->most))
+            : NULL;
+    if (!hierarchy) {
+        MPIDO_Map_give(map);
+        MPIDO_Sched_fail(sched, MPIDO_NO_MEMORY);
+        return NULL;
+    }
+    const int rank = scope->team.rank;
+    *hierarchy = (MPIDO_Hierarchy){
+        .map = map, .rank = rank, .node = map->node_of[rank], .offset = map->offset_of[rank]};
+    request_on_node(hierarchy, sched, scope);
+    find_runs(hierarchy, sched, scope);
+
+    const MPIDO_Team leaders = {
+        .rank = hierarchy->node, .size = map->nodes, .members = map->first_leaders};
+    MPIDO_Group_init(&hierarchy->first_leaders, sched, scope, leaders, map->nodes, 1);
+    if (hierarchy->offset == 0)
+        MPIDO_Group_request_by_rules(&hierarchy->first_leaders, sched);
+    MPIDO_Group_init(&hierarchy->other_leaders, sched, scope, leaders, map->nodes, 1);
+    MPIDO_Group_init(&hierarchy->everyone, sched, scope,
+                     (MPIDO_Team){.rank = rank, .size = map->ranks}, map->nodes, map->most);
+    return hierarchy;
+}
+
+/* Those whose members are fixed, and which may therefore hold a resource. */
+static void for_each_lasting_group(MPIDO_Hierarchy *hierarchy, void (*visit)(MPIDO_Group *group))
+{
+    visit(&hierarchy->first_leaders);
+    for (int way = 0; way < MPIDO_WAYS; way++) {
+        visit(&hierarchy->on_node[way]);
+        for (int level = 0; level < MPIDO_LEVELS; level++)
+            visit(&hierarchy->in_tiers[level][way]);
+    }
+}
+
+static void *open_hierarchy(MPIDO_Scope *scope, void *requested)
+{
+    (void)scope;
+    if (requested)
+        for_each_lasting_group(requested, MPIDO_Group_open);
+    return requested;
+}
+
+static void close_group(MPIDO_Group *group)
+{
+    MPIDO_Scope_close(&group->scope);
+}
+
+static void close_hierarchy(void *won)
+{
+    MPIDO_Hierarchy *hierarchy = won;
+    for_each_lasting_group(hierarchy, close_group);
+    MPIDO_Map_give(hierarchy->map);
+    MPIDO_Pool_give(hierarchy);
+}
+
+const MPIDO_Resource MPIDO_hierarchy_resource = {
+    .kind = MPIDO_RESOURCE_HIERARCHY,
+    .lost = "there is no memory for the hierarchy",
+    .request = request_hierarchy,
+    .open = open_hierarchy,
+    .close = close_hierarchy,
+};

@@ -1,0 +1,88 @@
+/* The steps that most hier_* protocols are made of. */
+#include "coll/hierarchy/hierarchy.h"
+
+MPIDO_Leaders MPIDO_Leaders_with(const MPIDO_Hierarchy *hierarchy, int rank)
+{
+    const MPIDO_Map *map = hierarchy->map;
+    const int offset = map->offset_of[rank] % MPIDO_Map_ranks_on(map, hierarchy->node);
+    return (MPIDO_Leaders){offset, offset == hierarchy->offset, map->node_of[rank],
+                           map->offset_of[rank]};
+}
+
+MPIDO_Task MPIDO_Leaders_run(MPIDO_Sched *sched, const MPIDO_Call *call, MPIDO_Leaders leaders,
+                             MPIDO_Step step, MPIDO_Task after)
+{
+    MPIDO_Hierarchy *hierarchy = MPIDO_Hierarchy_of(call);
+    MPIDO_Group *group = leaders.set_offset ? &hierarchy->other_leaders : &hierarchy->first_leaders;
+    group->scope.team.members = MPIDO_Map_leaders(hierarchy->map, leaders.set_offset);
+    step.root = leaders.root_node;
+    return MPIDO_Group_run(sched, group, call, step, after);
+}
+
+/* The member of a tier on whose side the rank of this offset lies. For a rank outside the group,
+ * that is the first, who belongs to the next tier too. */
+static int member_towards(const MPIDO_Hierarchy *hierarchy, const MPIDO_Tier *tier, int offset)
+{
+    const MPIDO_Map *map = hierarchy->map;
+    const int target = MPIDO_Map_members(map, hierarchy->node)[offset];
+    const int delegate = MPIDO_Map_delegate(map, tier->level, target);
+    const MPIDO_Team *team = &tier->ways->scope.team;
+    int member = team->size - 1;
+    while (member > 0 && team->members[member] != delegate)
+        member--;
+    return member;
+}
+
+/* Seen from one rank of the node, the tiers form a tree. This rank is the root of all its tiers
+ * but one, which leads towards that rank, and which is listed last. */
+typedef struct {
+    MPIDO_Group *ways;
+    int root;
+} Hop;
+
+static void plan_route(const MPIDO_Hierarchy *hierarchy, int offset, Hop route[])
+{
+    Hop *next = route;
+    for (const MPIDO_Tier *tier = hierarchy->tier; tier < hierarchy->tier + hierarchy->tiers;
+         tier++) {
+        const Hop hop = {tier->ways, member_towards(hierarchy, tier, offset)};
+        *(hop.root == tier->ways->scope.team.rank ? next++ : &route[hierarchy->tiers - 1]) = hop;
+    }
+}
+
+MPIDO_Task MPIDO_Node_bcast(MPIDO_Sched *sched, const MPIDO_Call *call, int offset,
+                            MPIDO_Value value)
+{
+    const MPIDO_Hierarchy *hierarchy = MPIDO_Hierarchy_of(call);
+    Hop route[MPIDO_LEVELS] = {0};
+    plan_route(hierarchy, offset, route);
+    MPIDO_Task done = MPIDO_AT_START;
+    for (int index = hierarchy->tiers - 1; index >= 0; index--) {
+        const Hop hop = route[index];
+        const MPIDO_Step step = MPIDO_Step_on_vector(MPIDO_BCAST, hop.root, value.data, value.data);
+        const MPIDO_Task end =
+            MPIDO_Group_run(sched, &hop.ways[MPIDO_DOWN], call, step, value.ready);
+        if (hop.root != hop.ways->scope.team.rank)
+            value.ready = end;
+        done = MPIDO_Sched_join(sched, done, end);
+    }
+    return hierarchy->tiers ? done : value.ready;
+}
+
+MPIDO_Value MPIDO_Node_reduce(MPIDO_Sched *sched, const MPIDO_Call *call, int offset,
+                              MPIDO_Value own, MPIDO_Data room)
+{
+    const MPIDO_Hierarchy *hierarchy = MPIDO_Hierarchy_of(call);
+    Hop route[MPIDO_LEVELS] = {0};
+    plan_route(hierarchy, offset, route);
+    for (const Hop *hop = route; hop < route + hierarchy->tiers; hop++) {
+        const bool is_root = hop->root == hop->ways->scope.team.rank;
+        if (is_root && room.bytes == 0)
+            room = MPIDO_Sched_scratch(sched, own.data.bytes);
+        const MPIDO_Data result = is_root ? room : (MPIDO_Data){0};
+        const MPIDO_Step step = MPIDO_Step_on_vector(MPIDO_REDUCE, hop->root, own.data, result);
+        own = (MPIDO_Value){result,
+                            MPIDO_Group_run(sched, &hop->ways[MPIDO_UP], call, step, own.ready)};
+    }
+    return own;
+}

@@ -1,0 +1,24 @@
+/* Up the levels of each node to its leader, and from the leaders to the root. */
+#include "coll/hierarchy/hierarchy.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Leaders leaders = MPIDO_Leaders_with(MPIDO_Hierarchy_of(call), call->root);
+    const MPIDO_Value sum = MPIDO_Node_reduce(sched, call, leaders.offset,
+                                              MPIDO_Value_given(call->send.data), call->recv.data);
+    if (leaders.leads)
+        MPIDO_Leaders_run(sched, call, leaders,
+                          MPIDO_Step_on_vector(MPIDO_REDUCE, 0, sum.data, call->recv.data),
+                          sum.ready);
+}
+
+const MPIDO_Protocol MPIDO_reduce_hier_leaders = {
+    .name = "hier_leaders",
+    .summary = "a pipeline in which each node sends one vector",
+    .collectives = MPIDO_FOR(REDUCE),
+    .needs = MPIDO_COMMUTATIVE,
+    MPIDO_HIERARCHICAL,
+    .cut = MPIDO_CUT_BY_SEGMENT,
+    .defaults = {.window = 4, .segment = 512 * MPIDO_KIB},
+    .build = build,
+};

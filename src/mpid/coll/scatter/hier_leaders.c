@@ -1,0 +1,29 @@
+/* A node's blocks go to its leader as one, and the leader hands them out. */
+#include "coll/hierarchy/packing.h"
+
+static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
+{
+    const MPIDO_Hierarchy *hierarchy = MPIDO_Hierarchy_of(call);
+    const MPIDO_Packing packing = {hierarchy->map, call->span, NULL};
+    MPIDO_Value whole = MPIDO_Value_given((MPIDO_Data){0});
+    MPIDO_Data own = call->recv.data;
+    if (call->rank == call->root) {
+        const MPIDO_Row row = MPIDO_Row_in_node_order(sched, hierarchy->map, &call->send);
+        whole = MPIDO_Row_packed(sched, &row, MPIDO_Row_all(&row), MPIDO_AT_START);
+        /* In place, the root's block is in the send buffer, which must not be written. */
+        if (MPIDO_Data_same_start(own, MPIDO_Block(&call->send, call->root)))
+            own = MPIDO_Data_slice(MPIDO_Node_part(&packing, whole.data, hierarchy->node),
+                                   hierarchy->offset * call->span, call->span);
+    }
+    MPIDO_Packed_scatter(sched, call, &packing, whole, own);
+}
+
+const MPIDO_Protocol MPIDO_scatter_hier_leaders = {
+    .name = "hier_leaders",
+    .summary = "one message for each node; for short blocks",
+    .collectives = MPIDO_FOR(SCATTER),
+    MPIDO_HIERARCHICAL,
+    .cut = MPIDO_CUT_ALL_BLOCKS,
+    .defaults = {.window = 4, .segment = 2 * MPIDO_MIB},
+    .build = build,
+};

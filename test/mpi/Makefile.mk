@@ -4,6 +4,8 @@ mpi_tests = \
     test/mpi/collectives.test \
     test/mpi/faults.test \
     test/mpi/forced.test \
+    test/mpi/hierarchy.test \
+    test/mpi/hosts.test \
     test/mpi/random.test \
     test/mpi/alloc_mem.test \
     test/mpi/datatypes.test \
@@ -99,6 +101,24 @@ check_PROGRAMS += test/mpi/forced
 test_mpi_forced_SOURCES = test/mpi/forced.c
 test_mpi_forced_CPPFLAGS = $(harness_cppflags)
 test_mpi_forced_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/hierarchy test/mpi/grouping test/mpi/traffic
+test_mpi_hierarchy_CPPFLAGS = $(harness_cppflags)
+test_mpi_hierarchy_LDADD = $(harness_ldadd)
+test_mpi_grouping_CPPFLAGS = $(mpi_cppflags)
+test_mpi_grouping_LDADD = $(mpi_ldadd)
+test_mpi_traffic_CPPFLAGS = $(mpi_cppflags)
+test_mpi_traffic_LDADD = $(mpi_ldadd)
+test_mpi_hierarchy_SOURCES = test/mpi/hierarchy.c
+test_mpi_grouping_SOURCES = test/mpi/grouping.c
+test_mpi_traffic_SOURCES = test/mpi/traffic.c
+
+# Only a library with a run path is built as a shared one.
+check_LTLIBRARIES += test/mpi/fake_binding.la
+test_mpi_fake_binding_la_SOURCES = test/mpi/fake_binding.c
+test_mpi_fake_binding_la_CPPFLAGS = $(HWLOC_CFLAGS)
+test_mpi_fake_binding_la_LDFLAGS = -module -avoid-version -rpath $(libdir)
+test_mpi_fake_binding_la_LIBADD = $(HWLOC_LIBS)
 
 check_PROGRAMS += test/mpi/huge
 test_mpi_huge_SOURCES = test/mpi/huge.c

@@ -158,11 +158,32 @@ static void counts_that_disagree(void)
     MPI_Comm_free(&comm);
 }
 
+/* The odd ranks expect more than is sent, which only their leader can notice. */
+static void a_failure_reaches_the_node(void)
+{
+    static char data[NEEDS_A_MESSAGE];
+    MPI_Comm comm = comm_create(DUPLICATE);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    const bool is_odd = world_rank % 2;
+    for (int bytes = 10; bytes <= 100000; bytes *= 100) {
+        const int error = MPI_Bcast(data, bytes + is_odd, MPI_CHAR, 0, comm);
+        expect((error != MPI_SUCCESS) == is_odd, "a bcast of %d bytes returned %d", bytes, error);
+        expect(layer_ran(comm, "hier_leaders"), "%s ran", layer_last_protocol(comm).text);
+    }
+    case_run((Case){BCAST, BLOCKING, comm, .bytes = 64});
+    MPI_Comm_free(&comm);
+}
+
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {
-        SCENARIO(as_launched),         SCENARIO(permuted),       SCENARIO(split_unevenly),
-        SCENARIO(chosen_by_the_rules), SCENARIO(levels_overlap), SCENARIO(counts_that_disagree),
+        SCENARIO(as_launched),
+        SCENARIO(permuted),
+        SCENARIO(split_unevenly),
+        SCENARIO(chosen_by_the_rules),
+        SCENARIO(levels_overlap),
+        SCENARIO(counts_that_disagree),
+        SCENARIO(a_failure_reaches_the_node),
     };
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
 }

@@ -116,7 +116,7 @@ static bool post_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, int lanes)
         const MPIDO_Data block = outgoing(call, i);
         const bool lent = run->at.lends && lends(run, block);
         if (index == 0) {
-            const Header header = {block.bytes,
+            const Header header = {MPIDO_Shm_vouch(run, block.bytes),
                                    lent ? MPIDO_Remote_name(MPIDO_Data_address(block)) : 0};
             memcpy(lane, &header, sizeof header);
         }
@@ -150,6 +150,10 @@ static int64_t read_header(MPIDO_Shm_run *run, int source, const char *lane, MPI
 {
     Header header;
     memcpy(&header, lane, sizeof header);
+    if (header.bytes < 0) {
+        MPIDO_Status_merge(&run->status, MPIDO_PEER_FAILED);
+        return 0;
+    }
     if (header.bytes > block.bytes)
         MPIDO_Status_merge(&run->status, MPIDO_TRUNCATED);
     else if (header.bytes < block.bytes && run->call->collective == MPIDO_BCAST)

@@ -1,6 +1,7 @@
 #include "coll/shm/run.h"
 
 #include "coll/scope.h"
+#include "sched/graph.h"
 
 enum { PIECES_WANTED = 4, POLLS_PER_DOUBT = 4096, LONGEST_CLAIMED = 2 * 1024 + 64 };
 
@@ -134,6 +135,7 @@ MPIDO_Status MPIDO_Shm_run_alone(MPIDO_Shm_run *run, const MPIDO_Protocol *proto
 
 typedef struct {
     MPIDO_Activity activity;
+    const MPIDO_Sched *sched;
     const MPIDO_Protocol *protocol;
     MPIDO_Call call;
     MPIDO_Shm_run run;
@@ -145,9 +147,12 @@ static void enlist_nested(MPIDO_Activity *activity)
     enlist(&nested->run, nested->protocol, &nested->call);
 }
 
+/* It inherits an earlier task's failure, so that those who get its data fail too. */
 static void begin_nested(MPIDO_Activity *activity, MPIDO_Completion *completion)
 {
-    begin(&MPIDO_OWNER(activity, Nested, activity)->run, completion);
+    Nested *nested = MPIDO_OWNER(activity, Nested, activity);
+    nested->run.status = nested->sched->status;
+    begin(&nested->run, completion);
 }
 
 MPIDO_Task MPIDO_Shm_nest(MPIDO_Sched *sched, const MPIDO_Protocol *protocol,
@@ -157,6 +162,7 @@ MPIDO_Task MPIDO_Shm_nest(MPIDO_Sched *sched, const MPIDO_Protocol *protocol,
     if (!nested)
         return after;
     nested->activity = (MPIDO_Activity){.enlist = enlist_nested, .start = begin_nested};
+    nested->sched = sched;
     nested->protocol = protocol;
     nested->call = *call;
     return MPIDO_Sched_activity(sched, &nested->activity, after);

@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 typedef struct {
     long mapped, attached; /* bytes of peers' buffers, over all ranks */
@@ -99,6 +102,62 @@ static void keep_to_an_alignment_hint(void)
     MPI_Info_free(&info);
 }
 
+/* These two must come first in their job, before the heap is mapped. */
+static void cost_little_after_mlockall(void)
+{
+    void *memory;
+    if (job_sum(mlockall(MCL_FUTURE) != 0) > 0) {
+        job_skip("cannot lock memory");
+        return;
+    }
+    MPI_Alloc_mem((MPI_Aint)MiB, MPI_INFO_NULL, &memory);
+    expect(shared_kib() < (long)(256 * MiB / KiB), "%ld KiB are resident", shared_kib());
+    MPI_Free_mem(memory);
+    munlockall();
+}
+
+static void reach_a_rank_that_cannot_map_them(void)
+{
+    if (world_rank == 1)
+        setrlimit(RLIMIT_AS,
+                  &(struct rlimit){(rlim_t)sysconf(_SC_PHYS_PAGES) * (rlim_t)getpagesize(),
+                                   RLIM_INFINITY});
+    options.alloc_mem = 100;
+    Case c = {BCAST, .comm = MPI_COMM_WORLD, .bytes = MiB};
+    expect(reach_of(c).attached >= (long)MiB, "it took no system call");
+    for (int i = 0; i < LENGTH(in_place_ones); i++) {
+        c.collective = in_place_ones[i];
+        layer_force(c.collective, "shm_direct", "");
+        for (c.root = 0; c.root < 2; c.root++)
+            reach_of(c);
+    }
+}
+
+static long count_mappings(void)
+{
+    long lines = 0;
+    FILE *maps = fopen("/proc/self/maps", "re");
+    for (int next; maps && (next = fgetc(maps)) != EOF;)
+        lines += next == '\n';
+    if (maps)
+        fclose(maps);
+    return lines;
+}
+
+static void take_a_bounded_number_of_mappings(void)
+{
+    enum { BUFFERS = 8000 };
+    static void *buffers[BUFFERS];
+    const long before = count_mappings();
+    for (int i = 0; i < BUFFERS; i++) {
+        job_sum(0); /* so that the ranks' buffers alternate */
+        MPI_Alloc_mem((MPI_Aint)(16 * KiB), MPI_INFO_NULL, &buffers[i]);
+    }
+    expect(count_mappings() - before < 8300, "%ld more mappings", count_mappings() - before);
+    for (int i = 0; i < BUFFERS; i++)
+        MPI_Free_mem(buffers[i]);
+}
+
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {
@@ -107,6 +166,9 @@ int main(int argc, char **argv)
         SCENARIO(stay_private_on_request),
         SCENARIO(are_given_back),
         SCENARIO(keep_to_an_alignment_hint),
+        SCENARIO(cost_little_after_mlockall),
+        SCENARIO(reach_a_rank_that_cannot_map_them),
+        SCENARIO(take_a_bounded_number_of_mappings),
     };
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
 }

@@ -7,7 +7,11 @@
 /* An allocation begins with a page that holds its length. */
 enum { GRAIN = 64 * 1024, PREFIX = 4096, SHORTEST = 16 * 1024 };
 
+/* Each that a core dump is to include splits the mapping, and the kernel bounds the parts. */
+enum { MOST_DUMPED = 4096 };
+
 static MPIDO_Region heap = {.page_bytes = GRAIN};
+static bool in_use; /* it stays open for longer if a buffer is never freed */
 static int64_t allocations;
 
 static bool address_space_is_free(void)
@@ -26,38 +30,45 @@ MPIDO_Region_key MPIDO_Heap_create(void)
 
 bool MPIDO_Heap_open(const MPIDO_Region_key *key)
 {
-    return address_space_is_free() && MPIDO_Region_open(&heap, key);
+    return in_use = address_space_is_free() && MPIDO_Region_open(&heap, key);
 }
 
 bool MPIDO_Heap_exists(void)
 {
-    return heap.bytes > 0;
+    return in_use;
 }
 
 void MPIDO_Heap_close(void)
 {
+    in_use = false;
     if (allocations == 0)
         MPIDO_Region_close(&heap);
 }
 
 void *MPIDO_Heap_alloc(int64_t bytes)
 {
-    if (bytes < SHORTEST || bytes > heap.bytes || !MPIDO_Region_map(&heap))
+    if (!in_use || bytes < SHORTEST || bytes > heap.bytes || !MPIDO_Region_map(&heap))
         return NULL;
     const int64_t length = MPIDO_Round_up(PREFIX + bytes, GRAIN);
     const int64_t offset = MPIDO_Region_take(&heap, length);
     if (!offset)
         return NULL;
     char *start = heap.base + offset;
-    madvise(start, (size_t)length, MADV_DODUMP);
+    if (allocations < MOST_DUMPED)
+        madvise(start, (size_t)length, MADV_DODUMP);
     *(int64_t *)(void *)start = length;
     allocations++;
     return start + PREFIX;
 }
 
+static bool holds(const void *address)
+{
+    return heap.base && (uintptr_t)address - (uintptr_t)heap.base < (uintptr_t)heap.bytes;
+}
+
 bool MPIDO_Heap_free(void *memory)
 {
-    if (!MPIDO_Heap_offset(memory))
+    if (!holds(memory))
         return false;
     char *start = (char *)memory - PREFIX;
     const int64_t length = *(const int64_t *)(void *)start;
@@ -70,11 +81,15 @@ bool MPIDO_Heap_free(void *memory)
 
 int64_t MPIDO_Heap_offset(const void *address)
 {
-    const uintptr_t offset = (uintptr_t)address - (uintptr_t)heap.base;
-    return heap.base && offset < (uintptr_t)heap.bytes ? (int64_t)offset : 0;
+    return in_use && holds(address) ? (const char *)address - heap.base : 0;
 }
 
 char *MPIDO_Heap_address(int64_t offset)
 {
     return MPIDO_Region_map(&heap) ? heap.base + offset : NULL;
+}
+
+int MPIDO_Heap_descriptor(void)
+{
+    return heap.descriptor;
 }

@@ -26,4 +26,7 @@ int64_t MPIDO_Heap_offset(const void *address);
 /* NULL if the heap cannot be mapped. */
 char *MPIDO_Heap_address(int64_t offset);
 
+/* For a rank that cannot map it. */
+int MPIDO_Heap_descriptor(void);
+
 #endif

@@ -129,7 +129,7 @@ MPIDO_Region_key MPIDO_Region_create(MPIDO_Region *region, const char *name, int
 {
     const int64_t page = region->page_bytes;
     MPIDO_Region_key key = {.pid = getpid(), .descriptor = -1, .bytes = bytes - bytes % page};
-    if (bytes / page <= header_pages(bytes, page) ||
+    if (region->bytes || bytes / page <= header_pages(bytes, page) ||
         getrandom(&key.secret, sizeof key.secret, 0) < 0)
         return key;
     const int descriptor = memfd_create(name, MFD_CLOEXEC);
@@ -142,13 +142,14 @@ MPIDO_Region_key MPIDO_Region_create(MPIDO_Region *region, const char *name, int
     }
     region->bytes = key.bytes;
     region->descriptor = key.descriptor = descriptor;
+    region->secret = key.secret;
     return key;
 }
 
 bool MPIDO_Region_open(MPIDO_Region *region, const MPIDO_Region_key *key)
 {
     if (region->bytes)
-        return true;
+        return key->descriptor >= 0 && region->secret == key->secret;
     char path[64];
     struct stat file;
     snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)key->pid, (int)key->descriptor);
@@ -166,6 +167,7 @@ bool MPIDO_Region_open(MPIDO_Region *region, const MPIDO_Region_key *key)
     }
     region->bytes = key->bytes;
     region->descriptor = descriptor;
+    region->secret = secret;
     return true;
 }
 
@@ -173,12 +175,17 @@ bool MPIDO_Region_map(MPIDO_Region *region)
 {
     if (region->base || !region->bytes)
         return region->base;
-    void *base = mmap(NULL, (size_t)region->bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
-                      region->descriptor, 0);
+    const size_t bytes = (size_t)region->bytes;
+    void *base = mmap(NULL, bytes, PROT_NONE, MAP_SHARED, region->descriptor, 0);
     if (base == MAP_FAILED)
         return false;
-    /* A core dump would fill in every page that was never touched. */
-    madvise(base, (size_t)region->bytes, MADV_DONTDUMP);
+    /* An earlier mlockall, or a core dump, would fill in every page that was never touched. */
+    munlock(base, bytes);
+    madvise(base, bytes, MADV_DONTDUMP);
+    if (mprotect(base, bytes, PROT_READ | PROT_WRITE) != 0) {
+        munmap(base, bytes);
+        return false;
+    }
     region->base = base;
     return true;
 }

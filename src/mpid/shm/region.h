@@ -16,6 +16,7 @@ typedef struct {
     int64_t page_bytes; /* set by the owner, once */
     int64_t bytes;      /* 0 unless it is open */
     int descriptor;
+    uint64_t secret;
     char *base; /* NULL until it is mapped */
 } MPIDO_Region;
 

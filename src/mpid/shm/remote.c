@@ -33,17 +33,20 @@ char *MPIDO_Remote_view(uint64_t name, int64_t bytes)
 
 typedef ssize_t Copy(pid_t, const struct iovec *, unsigned long, const struct iovec *,
                      unsigned long, unsigned long);
+typedef ssize_t Copy_file(int, const struct iovec *, int, off_t);
 
 /* The kernel stops short of 2 GiB in one call. */
-static MPIDO_Status copy_all(Copy *copy, int pid, const void *mine, uint64_t theirs, int64_t bytes)
+static MPIDO_Status copy_all(Copy *copy, Copy_file *copy_file, int pid, const void *mine,
+                             uint64_t theirs, int64_t bytes)
 {
-    if (MPIDO_Remote_is_mapped(theirs)) /* but not here, where mapping has failed */
-        return MPIDO_COPY_FAILED;
     MPIDO_bytes_attached += (unsigned long long)bytes;
     for (int64_t done = 0; done < bytes;) {
         const struct iovec local = {MPIDO_Displace(mine, done), (size_t)(bytes - done)};
         const struct iovec remote = {(void *)(uintptr_t)(theirs + (uint64_t)done), local.iov_len};
-        const ssize_t copied = copy(pid, &local, 1, &remote, 1, 0);
+        const ssize_t copied =
+            MPIDO_Remote_is_mapped(theirs) /* but not here, where mapping has failed */
+                ? copy_file(MPIDO_Heap_descriptor(), &local, 1, (off_t)(theirs - IN_HEAP) + done)
+                : copy(pid, &local, 1, &remote, 1, 0);
         if (copied <= 0)
             return MPIDO_COPY_FAILED;
         done += copied;
@@ -55,7 +58,7 @@ MPIDO_Status MPIDO_Remote_read(int pid, void *to, uint64_t from, int64_t bytes)
 {
     const char *view = MPIDO_Remote_view(from, bytes);
     if (!view)
-        return copy_all(process_vm_readv, pid, to, from, bytes);
+        return copy_all(process_vm_readv, preadv, pid, to, from, bytes);
     memcpy(to, view, (size_t)bytes);
     return MPIDO_OK;
 }
@@ -64,7 +67,7 @@ MPIDO_Status MPIDO_Remote_write(int pid, uint64_t to, const void *from, int64_t 
 {
     char *view = MPIDO_Remote_view(to, bytes);
     if (!view)
-        return copy_all(process_vm_writev, pid, from, to, bytes);
+        return copy_all(process_vm_writev, pwritev, pid, from, to, bytes);
     memcpy(view, from, (size_t)bytes);
     return MPIDO_OK;
 }

@@ -9,7 +9,8 @@
 
 #include "util/base.h"
 
-enum { MPIDO_SHORTEST_STAGED = 4096 };
+/* The lines for a shorter payload are claimed in advance instead. */
+enum { MPIDO_SHORTEST_STAGED = 2048 + 64 };
 
 /* All zero at first. */
 typedef struct {

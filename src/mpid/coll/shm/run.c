@@ -3,7 +3,7 @@
 #include "coll/scope.h"
 #include "sched/graph.h"
 
-enum { PIECES_WANTED = 4, POLLS_PER_DOUBT = 4096, LONGEST_CLAIMED = 2 * 1024 + 64 };
+enum { PIECES_WANTED = 4, POLLS_PER_DOUBT = 4096 };
 
 /* Where data flows one way, a block goes in several pieces, so that reading one overlaps writing
  * the next. Where all ranks write and read, each is busy anyway. */
@@ -54,7 +54,7 @@ static void leave(MPIDO_Channel *channel)
 {
     MPIDO_Channel_leave_call(channel);
     if (channel->last_posted > MPIDO_CELL_PAYLOAD &&
-        channel->last_posted <= MPIDO_Min(LONGEST_CLAIMED, channel->grant.chunk_bytes))
+        channel->last_posted <= MPIDO_Min(MPIDO_SHORTEST_STAGED, channel->grant.chunk_bytes))
         MPIDO_Channel_claim_ahead(channel, channel->last_posted);
 }
 

@@ -1,0 +1,2 @@
+build_tests += test/model/channel.test
+EXTRA_DIST += test/model/channel.pml

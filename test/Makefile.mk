@@ -4,6 +4,8 @@
 include test/build/Makefile.mk
 include test/unit/Makefile.mk
 include test/mpi/Makefile.mk
+include test/model/Makefile.mk
+include test/outside/Makefile.mk
 
 EXTRA_DIST += test/run test/samples $(build_tests) $(mpi_tests)
 
@@ -29,6 +31,7 @@ check-local: check-programs check-stage
 	LD_LIBRARY_PATH="$(test_stage)$(libdir)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" \
 	MPIDO_TEST_LIB=$(test_stage)$(libdir) \
 	MPIDO_TEST_BIN=$(CURDIR)/test/mpi \
+	MPIDO_TEST_BUILD=$(CURDIR) \
 	MPIDO_TEST_WORK=$(CURDIR)/test/work \
 	MPICH_SOURCE=$(CURDIR)/mpich/src \
 	$(srcdir)/test/run test/logs $(chosen_tests)

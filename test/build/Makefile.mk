@@ -1,7 +1,9 @@
 build_tests = test/build/get-mpich.test
 build_tests += test/build/install.test
 build_tests += test/build/options.test
+build_tests += test/build/package.test
 build_tests += test/build/patch.test
 build_tests += test/build/runner.test
+build_tests += test/build/sanitizers.test
 
-EXTRA_DIST += test/build/tap.sh
+EXTRA_DIST += test/build/tap.sh test/build/rebuild.sh

@@ -1,0 +1,25 @@
+"""An ordinary mpi4py program: collectives on buffers and on Python objects."""
+from array import array
+
+from mpi4py import MPI
+
+world = MPI.COMM_WORLD
+rank, size = world.rank, world.size
+assert "mpido" in MPI.Get_library_version()
+
+for length in (1, 1000, 300000):
+    total = array("d", [rank + 1.0]) * length
+    world.Allreduce(MPI.IN_PLACE, total)
+    assert total == array("d", [size * (size + 1) / 2]) * length
+
+    received = array("i", [0]) * (length * size)
+    world.Ialltoall(array("i", [rank]) * (length * size), received).Wait()
+    assert list(received[::length]) == list(range(size))
+
+    assert world.bcast("x" * length if rank == 1 else None, root=1) == "x" * length
+    assert world.allgather(bytes(rank * length)) == [bytes(r * length) for r in range(size)]
+
+assert world.scatter([{"to": r} for r in range(size)]) == {"to": rank}
+half = world.Split(rank % 2)
+assert half.gather(rank) == (list(range(rank % 2, size, 2)) if half.rank == 0 else None)
+half.Free()

@@ -119,9 +119,8 @@ static bool tune_curve(Session *session, BenchTeam *team, BenchBuffers *buffers,
     session->to_do--;
     session->measured++;
     if (team->rank == 0 && curve->count == 0)
-        fprintf(
-            stderr,
-            "mpido-tune: the layer ran none of these calls; does a stock setting claim them?\n");
+        fprintf(stderr, "mpido-tune: the layer ran none of these calls: a stock setting claims "
+                        "them, or it is preloaded and they do not block\n");
     if (team->rank == 0)
         state_save(session->state, &session->curves, &session->error);
     return true;

@@ -44,7 +44,7 @@ MPIDO_Size_text MPIDO_Size_format(int64_t bytes)
     for (; UNITS[unit] && bytes > 0 && bytes % 1024 == 0; unit++)
         bytes /= 1024;
     MPIDO_Size_text size;
-    snprintf(size.text, sizeof size.text, "%" PRId64 "%.1s", bytes, unit ? &UNITS[unit - 1] : "");
+    snprintf(size.text, sizeof size.text, "%" PRId64 "%c", bytes, unit ? UNITS[unit - 1] : '\0');
     return size;
 }
 

@@ -5,6 +5,8 @@
 # $MPIDO_TEST_BIN. Each has a folder of its own, $work, under $MPIDO_TEST_WORK.
 
 export FI_PROVIDER=tcp FI_TCP_IFACE=lo FI_SOCKETS_IFACE=lo
+TSAN_OPTIONS=suppressions=$(realpath "$(dirname "${BASH_SOURCE[0]}")/thread-sanitizer.supp")
+export TSAN_OPTIONS
 
 bin=${MPIDO_TEST_BIN:?must name the folder of the test programs}
 work=${MPIDO_TEST_WORK:?must name a folder to write in}/mpi/$(basename "$0" .test)

@@ -222,11 +222,12 @@ static void signatures(void)
 /* Each rank starts only when the one before has returned from all its starts. */
 static void starts_do_not_wait(void)
 {
-    Trial *trials[4];
+    enum { TRIALS = 4 };
+    Trial *trials[TRIALS];
     MPI_Comm comm = comm_create(DUPLICATE);
     if (world_rank > 0)
         MPI_Recv(NULL, 0, MPI_INT, world_rank - 1, 0, comm, MPI_STATUS_IGNORE);
-    for (int i = 0; i < LENGTH(trials); i++) {
+    for (int i = 0; i < TRIALS; i++) {
         trials[i] = trial_create((Case){ALLTOALLV + i, NONBLOCKING, comm, .bytes = i % 2 * KiB});
         trial_start(trials[i]);
         trial_free_handles(trials[i]);
@@ -234,7 +235,7 @@ static void starts_do_not_wait(void)
     if (!is_culprit())
         MPI_Send(NULL, 0, MPI_INT, world_rank + 1, 0, comm);
     MPI_Comm_free(&comm);
-    for (int i = LENGTH(trials) - 1; i >= 0; i--) {
+    for (int i = TRIALS - 1; i >= 0; i--) {
         trial_finish(trials[i]);
         trial_free(trials[i]);
     }

@@ -71,12 +71,12 @@ static void memory_stays_flat(void)
  */
 static void tags_wrap_around(void)
 {
-    enum { BARRIERS = 7 };
+    enum { BARRIERS = 7, IN_FLIGHT = 2 };
     int *tag_ub, found;
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &tag_ub, &found);
     MPI_Comm comm = comm_create(TORUS);
-    Trial *trials[2];
-    for (int i = 0; i < LENGTH(trials); i++) {
+    Trial *trials[IN_FLIGHT];
+    for (int i = 0; i < IN_FLIGHT; i++) {
         trials[i] =
             trial_create((Case){NEIGHBOR_ALLTOALL, NONBLOCKING, comm, .bytes = 8, .seed = i});
         trial_start(trials[i]);
@@ -88,7 +88,7 @@ static void tags_wrap_around(void)
         trial_finish(trials[turn]);
         trial_start(trials[turn]);
     }
-    for (int i = 0; i < LENGTH(trials); i++) {
+    for (int i = 0; i < IN_FLIGHT; i++) {
         trial_finish(trials[i]);
         trial_free(trials[i]);
     }

@@ -119,14 +119,14 @@ static void unequal_vectors(void)
 {
     static const Collective tested[] = {ALLREDUCE, REDUCE, SCAN, BCAST};
     static const int counts[][2] = {{100, 3000}, {65536, 98304}, {1 << 18, 1 << 19}};
-    int *values = allocate(2 * counts[LENGTH(counts) - 1][1], sizeof *values);
+    int *values = allocate(counts[LENGTH(counts) - 1][1], 2 * sizeof *values);
     MPI_Comm comm = comm_create(DUPLICATE);
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     for (int i = 0; i < LENGTH(tested); i++) {
         for (int j = 0; j < LENGTH(counts); j++) {
             const int count = counts[j][world_rank > 0];
-            const Arguments a = {.send = {values + count, count, MPI_INT},
-                                 .recv = {values, count, MPI_INT},
+            const Arguments a = {.send = {.buffer = values + count},
+                                 .recv = {values, count, .type = MPI_INT},
                                  .op = MPI_SUM,
                                  .root = tested[i] == REDUCE,
                                  .comm = comm};

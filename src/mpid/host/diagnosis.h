@@ -16,7 +16,8 @@ typedef struct MPIDO_Host_diagnosis {
     const char *(*type_name)(MPIDO_Handle type);
     const char *(*comm_name)(MPIDO_Host_comm *comm);
 
-    /* Who has sent a message that is yet to be received; negative if nobody has. */
+    /* Who has sent a message that is yet to be received; negative if nobody has. It may let other
+     * threads in, which may free the communicator. */
     int (*sender)(MPIDO_Host_comm *comm, int tag);
 
     /* Raises an error as under MPI_ERRORS_ARE_FATAL. */

@@ -130,24 +130,30 @@ static void take_answer(MPIDO_Roll_call *roll_call, int rank, const Note *answer
     }
 }
 
+int MPIDO_Roll_call_sender(const MPIDO_Request *request)
+{
+    return can_ask(request) ? MPIDO_host.diagnosis->sender(request->call.team->host,
+                                                           MPIDO_Tag_reserved(MPIDO_ROLL_CALL_TAG))
+                            : MPIDO_NOBODY;
+}
+
+/* A note can outlive its communicator, and turn up in a smaller one. */
+bool MPIDO_Roll_call_receive(const MPIDO_Request *request, int sender)
+{
+    return sender >= 0 && sender < request->call.size &&
+           post(request->call.team->host, sender, NULL);
+}
+
 int MPIDO_Roll_call_serve(const MPIDO_Request *request, MPIDO_Roll_call *own)
 {
-    if (!can_ask(request))
-        return MPIDO_NOBODY;
     MPIDO_Host_comm *comm = request->call.team->host;
-    const int tag = MPIDO_Tag_reserved(MPIDO_ROLL_CALL_TAG);
-    int sender, caller = MPIDO_NOBODY;
-    /* A note can outlive its communicator, and turn up in a smaller one. */
-    do
-        sender = MPIDO_host.diagnosis->sender(comm, tag);
-    while (sender >= 0 && sender < request->call.size && post(comm, sender, NULL));
-
+    int caller = MPIDO_NOBODY;
     Letter *letters = received;
     received = NULL;
     while (letters) {
         Letter *letter = letters;
         letters = letter->next;
-        sender = letter->transfer.envelope.peer;
+        const int sender = letter->transfer.envelope.peer;
         if (letter->transfer.envelope.comm != comm) {
             settle(&letter->delivered, MPIDO_OK);
             continue;

@@ -14,6 +14,11 @@ MPIDO_Roll_call *MPIDO_Roll_call_open(const MPIDO_Request *request);
 /* Accepts NULL. */
 void MPIDO_Roll_call_close(MPIDO_Roll_call *roll_call);
 
+/* Who has sent a note that is yet to be received; negative if nobody has. This may let other
+ * threads in, so the request may be gone when it returns. */
+int MPIDO_Roll_call_sender(const MPIDO_Request *request);
+bool MPIDO_Roll_call_receive(const MPIDO_Request *request, int sender);
+
 /* For a rank that waits in this request: answers other callers, and takes in the answers to its own
  * roll call, which may be NULL. Returns the lowest rank that has called, or MPIDO_NOBODY. */
 int MPIDO_Roll_call_serve(const MPIDO_Request *request, MPIDO_Roll_call *own);

@@ -20,6 +20,7 @@ typedef struct MPIDO_Watch {
 
 static struct {
     Watch *oldest, *newest;
+    Watch *visited; /* NULL once its call has ended */
     MPIDO_Poller poller;
     bool polled;
     double last_look;
@@ -61,6 +62,17 @@ static void report(const Watch *watch, double now)
         MPIDO_host.diagnosis->fail_job(request->call.team->host, MPIDO_TIMED_OUT, text.chars);
 }
 
+/* False if the call has ended meanwhile. */
+static bool receive_notes(Watch *watch)
+{
+    watcher.visited = watch;
+    int sender;
+    do
+        sender = MPIDO_Roll_call_sender(watch->request);
+    while (watcher.visited && MPIDO_Roll_call_receive(watch->request, sender));
+    return watcher.visited;
+}
+
 static void look_at(Watch *watch, double now)
 {
     const int rank = watch->request->call.rank;
@@ -94,9 +106,12 @@ static MPIDO_Poll poll_watches(MPIDO_Poller *poller)
     watcher.last_look = now;
     for (Watch *watch = watcher.oldest; watch; watch = watch->newer) {
         MPIDO_Comm *comm = watch->request->comm;
-        if (comm->last_look != now)
-            look_at(watch, now);
+        if (comm->last_look == now)
+            continue;
         comm->last_look = now;
+        if (watch->since != 0 && !receive_notes(watch))
+            break;
+        look_at(watch, now);
     }
     return MPIDO_POLL_IDLE;
 }
@@ -120,6 +135,8 @@ void MPIDO_Watch_add(MPIDO_Request *request)
 void MPIDO_Watch_remove(MPIDO_Request *request)
 {
     Watch *watch = request->watch;
+    if (watcher.visited == watch)
+        watcher.visited = NULL;
     *(watch->older ? &watch->older->newer : &watcher.oldest) = watch->newer;
     *(watch->newer ? &watch->newer->older : &watcher.newest) = watch->older;
     MPIDO_Roll_call_close(watch->roll_call);

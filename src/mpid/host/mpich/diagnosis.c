@@ -57,8 +57,10 @@ static int sender(MPIDO_Host_comm *comm, int tag)
 {
     int found = 0;
     MPI_Status status;
+    MPIR_Comm_add_ref(MPIDO_mpich_comm(comm));
     const int result = MPIDI_iprobe(MPI_ANY_SOURCE, tag, MPIDO_mpich_comm(comm),
                                     MPIR_CONTEXT_INTRA_COLL, NULL, &found, &status);
+    MPIR_Comm_release(MPIDO_mpich_comm(comm));
     return result == MPI_SUCCESS && found ? status.MPI_SOURCE : -1;
 }
 

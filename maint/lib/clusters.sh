@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The clusters that maint/simulate runs on, each of 1,024 nodes. docs/scaling.md describes them.
+# The clusters that maint/simulate runs on, each of 1,024 nodes. docs/performance.md describes them.
 
 link_gbytes=12.5 link_us=0.25 loopback_gbytes=10 loopback_us=0.2 overhead_us=0.2 eager_bytes=8192
 # shellcheck disable=SC2034

@@ -3,11 +3,9 @@ from array import array
 
 from mpi4py import MPI
 
-world = MPI.COMM_WORLD
-rank, size = world.rank, world.size
-assert "mpido" in MPI.Get_library_version()
 
-for length in (1, 1000, 300000):
+def check_buffers(world: MPI.Intracomm, length: int) -> None:
+    rank, size = world.rank, world.size
     total = array("d", [rank + 1.0]) * length
     world.Allreduce(MPI.IN_PLACE, total)
     assert total == array("d", [size * (size + 1) / 2]) * length
@@ -16,10 +14,23 @@ for length in (1, 1000, 300000):
     world.Ialltoall(array("i", [rank]) * (length * size), received).Wait()
     assert list(received[::length]) == list(range(size))
 
+
+def check_objects(world: MPI.Intracomm, length: int) -> None:
+    rank, size = world.rank, world.size
     assert world.bcast("x" * length if rank == 1 else None, root=1) == "x" * length
     assert world.allgather(bytes(rank * length)) == [bytes(r * length) for r in range(size)]
+    assert world.scatter([{"to": r} for r in range(size)]) == {"to": rank}
 
-assert world.scatter([{"to": r} for r in range(size)]) == {"to": rank}
-half = world.Split(rank % 2)
-assert half.gather(rank) == (list(range(rank % 2, size, 2)) if half.rank == 0 else None)
-half.Free()
+
+def check_split(world: MPI.Intracomm) -> None:
+    half = world.Split(world.rank % 2)
+    members = list(range(world.rank % 2, world.size, 2))
+    assert half.gather(world.rank) == (members if half.rank == 0 else None)
+    half.Free()
+
+
+assert "mpido" in MPI.Get_library_version()
+for length in (1, 1000, 300000):
+    check_buffers(MPI.COMM_WORLD, length)
+    check_objects(MPI.COMM_WORLD, length)
+check_split(MPI.COMM_WORLD)

@@ -132,6 +132,53 @@ static void attributes_see_nothing(void)
     expect(copies == 0 && deletions == 1, "%d copies and %d deletions", copies, deletions);
 }
 
+static int reduce_on_it(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)key, (void)value, (void)state;
+    int sum = 1;
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, comm);
+    expect(sum == world_size, "the sum is %d", sum);
+    return MPI_SUCCESS;
+}
+
+/* The next communicator gets the handle, and must not get the old one's ranks with it. */
+static void collective_while_freeing(void)
+{
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, reduce_on_it, &key, NULL);
+    for (int used_before = 0; used_before < 2; used_before++) {
+        MPI_Comm comm;
+        MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+        MPI_Comm_set_attr(comm, key, NULL);
+        if (used_before)
+            use_messages(comm);
+        MPI_Comm_free(&comm);
+
+        MPI_Comm_split(MPI_COMM_WORLD, 0, -world_rank, &comm);
+        int root = world_rank;
+        MPI_Bcast(&root, 1, MPI_INT, 0, comm);
+        expect(root == world_size - 1, "the data came from rank %d", root);
+        expect_layer(comm);
+        MPI_Comm_free(&comm);
+    }
+    MPI_Comm_free_keyval(&key);
+}
+
+static int exchange_on_world(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    return MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT, (int[64]){0}, 1, MPI_INT, MPI_COMM_WORLD);
+}
+
+/* The script looks for the call in the report. */
+static void collective_while_finalizing(void)
+{
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, exchange_on_world, &key, NULL);
+    expect(MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL) == MPI_SUCCESS, "the attribute is refused");
+    MPI_Comm_free_keyval(&key);
+}
+
 static int handled;
 
 static void count_error(MPI_Comm *comm, int *code, ...)
@@ -231,9 +278,10 @@ static void signatures_differ(void)
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {
-        SCENARIO(every_constructor),      SCENARIO(wildcards_match_nothing),
-        SCENARIO(attributes_see_nothing), SCENARIO(bad_arguments_fail_as_before),
-        SCENARIO(signatures_differ),      SCENARIO(errors_of_the_layer_reach_the_handler),
+        SCENARIO(every_constructor),        SCENARIO(wildcards_match_nothing),
+        SCENARIO(attributes_see_nothing),   SCENARIO(bad_arguments_fail_as_before),
+        SCENARIO(signatures_differ),        SCENARIO(errors_of_the_layer_reach_the_handler),
+        SCENARIO(collective_while_freeing), SCENARIO(collective_while_finalizing),
     };
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
 }

@@ -38,11 +38,77 @@ void MPIDO_preload_destroy_comm(MPIDO_Record *record)
     free(comm);
 }
 
+/* A communicator that this thread is freeing. The callbacks of its attributes may still call
+ * collectives on it, and other threads may soon get its handle, so its record is kept apart. */
+typedef struct Leaving {
+    MPI_Comm handle;
+    MPIDO_Host_comm *comm;
+    struct Leaving *outer;
+} Leaving;
+
+static _Thread_local Leaving *innermost;
+
+static Leaving *leaving_of(MPI_Comm handle)
+{
+    Leaving *leaving = innermost;
+    while (leaving && leaving->handle != handle)
+        leaving = leaving->outer;
+    return leaving;
+}
+
 static int comm_freed(MPI_Comm handle, int key, void *record, void *unused)
 {
-    (void)handle, (void)key, (void)unused;
-    MPIDO_Record_mark_dead(record);
+    (void)key, (void)unused;
+    if (!leaving_of(handle))
+        MPIDO_Record_mark_dead(record);
     return MPI_SUCCESS;
+}
+
+/* Destroys the record if it cannot be attached. */
+static bool attach(MPI_Comm handle, MPIDO_Host_comm *comm)
+{
+    if (MPIDO_pmpi.Comm_set_attr(handle, keyval, comm) != MPI_SUCCESS) {
+        MPIDO_preload_destroy_comm(&comm->record);
+        return false;
+    }
+    MPIDO_Record_add(&comm->record);
+    return true;
+}
+
+static int free_through(int (*free_comm)(MPI_Comm *), MPI_Comm *handle)
+{
+    if (!MPIDO_preload_running || !handle || leaving_of(*handle))
+        return free_comm(handle);
+    MPIDO_preload_lock();
+    MPIDO_Records_update();
+    Leaving leaving = {*handle, MPIDO_preload_known_comm(*handle), innermost};
+    innermost = &leaving;
+    if (leaving.comm)
+        MPIDO_Record_remove(&leaving.comm->record);
+    MPIDO_preload_unlock();
+    if (leaving.comm)
+        MPIDO_pmpi.Comm_delete_attr(*handle, keyval);
+    const int result = free_comm(handle);
+    innermost = leaving.outer;
+    if (!leaving.comm)
+        return result;
+    MPIDO_preload_lock();
+    if (result == MPI_SUCCESS)
+        MPIDO_preload_destroy_comm(&leaving.comm->record);
+    else
+        attach(leaving.handle, leaving.comm);
+    MPIDO_preload_unlock();
+    return result;
+}
+
+MPIDO_EXPORTED int MPI_Comm_free(MPI_Comm *handle)
+{
+    return free_through(MPIDO_NEXT(MPI_Comm_free), handle);
+}
+
+MPIDO_EXPORTED int MPI_Comm_disconnect(MPI_Comm *handle)
+{
+    return free_through(MPIDO_NEXT(MPI_Comm_disconnect), handle);
 }
 
 MPIDO_Status MPIDO_preload_comms_start(void)
@@ -104,8 +170,14 @@ static MPIDO_Status meet_peers(MPIDO_Host_comm *comm, MPI_Comm handle, int size)
 MPIDO_Status MPIDO_preload_adopt_comm(MPI_Comm handle, MPIDO_Host_comm **adopted)
 {
     int inter, size;
-    *adopted = NULL;
-    if (handle == MPI_COMM_NULL || MPIDO_pmpi.Comm_test_inter(handle, &inter) != MPI_SUCCESS)
+    Leaving *leaving = leaving_of(handle);
+    *adopted = leaving ? leaving->comm : NULL;
+    if (*adopted || handle == MPI_COMM_NULL)
+        return MPIDO_OK;
+    MPIDO_preload_unlock(); /* a bad handle calls the application's error handler */
+    const int error = MPIDO_pmpi.Comm_test_inter(handle, &inter);
+    MPIDO_preload_lock();
+    if (error)
         return MPIDO_OK;
     MPIDO_pmpi.Comm_size(handle, &size);
     MPIDO_Host_comm *comm = malloc(sizeof *comm + (size_t)size * sizeof *comm->peers);
@@ -118,13 +190,14 @@ MPIDO_Status MPIDO_preload_adopt_comm(MPI_Comm handle, MPIDO_Host_comm **adopted
     MPIDO_Status status = MPIDO_OK;
     if (!inter && lies_in_world(handle, size, (int *)comm->peers))
         status = meet_peers(comm, handle, size);
-    if (status == MPIDO_OK && MPIDO_pmpi.Comm_set_attr(handle, keyval, comm) != MPI_SUCCESS)
-        status = MPIDO_NO_MEMORY;
     if (status != MPIDO_OK) {
         MPIDO_preload_destroy_comm(&comm->record);
         return status;
     }
-    MPIDO_Record_add(&comm->record);
+    if (leaving)
+        leaving->comm = comm;
+    else if (!attach(handle, comm))
+        return MPIDO_NO_MEMORY;
     *adopted = comm;
     return MPIDO_OK;
 }

@@ -150,6 +150,26 @@ static void stop_job(void)
     free(node_of);
 }
 
+static int finalize(MPI_Comm self, int key, void *value, void *unused)
+{
+    (void)self, (void)key, (void)value, (void)unused;
+    MPIDO_preload_lock();
+    MPIDO_Job_report();
+    stop_job();
+    MPIDO_preload_unlock();
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize deletes the first attribute of MPI_COMM_SELF last, so the application's callbacks
+ * still have the layer. */
+static void stop_at_finalize(void)
+{
+    int key;
+    MPIDO_pmpi.Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize, &key, NULL);
+    MPIDO_pmpi.Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPIDO_pmpi.Comm_free_keyval(&key);
+}
+
 static int start(int library_result)
 {
     if (library_result != MPI_SUCCESS)
@@ -163,7 +183,9 @@ static int start(int library_result)
         return MPIDO_preload_fail(MPI_COMM_WORLD, MPIDO_MESSAGE_FAILED, NULL);
     const MPIDO_Status status = start_job();
     MPIDO_preload_running = status == MPIDO_OK && MPIDO_settings.enabled;
-    if (!MPIDO_preload_running)
+    if (MPIDO_preload_running)
+        stop_at_finalize();
+    else
         stop_job();
     return status == MPIDO_OK ? MPI_SUCCESS
                               : MPIDO_preload_fail(MPI_COMM_WORLD, status, settings_error.chars);
@@ -182,15 +204,4 @@ MPIDO_EXPORTED int MPI_Init_thread(int *argc, char ***argv, int required, int *p
     const bool nested = atomic_exchange_explicit(&saw_init, true, memory_order_relaxed);
     const int result = MPIDO_NEXT(MPI_Init_thread)(argc, argv, required, provided);
     return nested ? result : start(result);
-}
-
-MPIDO_EXPORTED int MPI_Finalize(void)
-{
-    if (MPIDO_preload_running) {
-        MPIDO_preload_lock();
-        MPIDO_Job_report();
-        stop_job();
-        MPIDO_preload_unlock();
-    }
-    return MPIDO_NEXT(MPI_Finalize)();
 }

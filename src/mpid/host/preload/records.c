@@ -9,6 +9,14 @@ void MPIDO_Record_add(MPIDO_Record *record)
     *bucket = record;
 }
 
+void MPIDO_Record_remove(MPIDO_Record *record)
+{
+    MPIDO_Record **link = MPIDO_Record_bucket(record->handle);
+    while (*link != record)
+        link = &(*link)->next;
+    *link = record->next;
+}
+
 void MPIDO_Record_mark_dead(MPIDO_Record *record)
 {
     /* The library deletes what attributes are left after the layer has stopped. */
@@ -24,11 +32,9 @@ void MPIDO_Records_bury(void)
 {
     MPIDO_Record *dead = atomic_exchange_explicit(&MPIDO_records.dead, NULL, memory_order_acquire);
     while (dead) {
-        MPIDO_Record *record = dead, **link = MPIDO_Record_bucket(record->handle);
+        MPIDO_Record *record = dead;
         dead = record->next_dead;
-        while (*link != record)
-            link = &(*link)->next;
-        *link = record->next;
+        MPIDO_Record_remove(record);
         record->destroy(record);
     }
 }

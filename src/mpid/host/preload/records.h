@@ -40,6 +40,7 @@ static inline MPIDO_Record *MPIDO_Record_find(MPIDO_Handle handle,
 }
 
 void MPIDO_Record_add(MPIDO_Record *record);
+void MPIDO_Record_remove(MPIDO_Record *record);
 
 /* The only one that needs no lock. */
 void MPIDO_Record_mark_dead(MPIDO_Record *record);

@@ -82,7 +82,7 @@ int main(int argc, char **argv)
     const int failed = job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
     if (injector_fired())
         printf("# survived a failed %s\n", injector_fired());
-    if (injector_held() > 1) /* the built-in rules are parsed once, and kept */
+    if (injector_held() > 2) /* the built-in rules and the names of MPI_T's counters are kept */
         printf("# rank %d: leaked %d blocks\n", world_rank, injector_held());
     return failed;
 }

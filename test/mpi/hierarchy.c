@@ -158,6 +158,51 @@ static void counts_that_disagree(void)
     MPI_Comm_free(&comm);
 }
 
+/* The first truncation must not keep the root from receiving the other blocks. */
+static void gatherv_truncates_all(void)
+{
+    static char source[NEEDS_A_MESSAGE], target[NEEDS_A_MESSAGE];
+    int rooms[world_size], displacements[world_size], error_class;
+    for (int rank = 0; rank < world_size; rank++)
+        rooms[rank] = FITS_A_SLOT, displacements[rank] = rank * FITS_A_SLOT;
+    MPI_Comm comm = comm_create(DUPLICATE);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    MPI_Error_class(MPI_Gatherv(source, NEEDS_A_MESSAGE, MPI_CHAR, target, rooms, displacements,
+                                MPI_CHAR, 0, comm),
+                    &error_class);
+    expect(error_class == (world_rank ? MPI_SUCCESS : MPI_ERR_TRUNCATE), "class %d", error_class);
+    expect(layer_ran(comm, "hier_leaders"), "%s ran", layer_last_protocol(comm).text);
+    MPI_Comm_free(&comm);
+}
+
+/* MPI forbids it. It may fail, but not pass with another rank's block. */
+static void scatter_with_room_to_spare(void)
+{
+    int blocks[world_size], received[2] = {-1, -1};
+    for (int rank = 0; rank < world_size; rank++)
+        blocks[rank] = rank + 100;
+    MPI_Comm comm = comm_create(DUPLICATE);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    const int error =
+        MPI_Scatter(blocks, 1, MPI_INT, received, world_rank ? 2 : 1, MPI_INT, 0, comm);
+    expect(error != MPI_SUCCESS || received[0] == blocks[world_rank], "got %d", received[0]);
+    expect(layer_ran(comm, "hier_leaders"), "%s ran", layer_last_protocol(comm).text);
+    MPI_Comm_free(&comm);
+}
+
+/* Only the last rank's leader can notice that its vector is short. */
+static void a_failure_reaches_other_nodes(void)
+{
+    int sums[2] = {1, 1};
+    MPI_Comm comm = comm_create(DUPLICATE);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    const int count = world_rank == world_size - 1 ? 1 : 2;
+    expect(MPI_Allreduce(MPI_IN_PLACE, sums, count, MPI_INT, MPI_SUM, comm) != MPI_SUCCESS,
+           "the call succeeded, with the sums %d and %d", sums[0], sums[1]);
+    expect(layer_ran(comm, "hier_leaders"), "%s ran", layer_last_protocol(comm).text);
+    MPI_Comm_free(&comm);
+}
+
 /* The odd ranks expect more than is sent, which only their leader can notice. */
 static void a_failure_reaches_the_node(void)
 {
@@ -183,6 +228,9 @@ int main(int argc, char **argv)
         SCENARIO(chosen_by_the_rules),
         SCENARIO(levels_overlap),
         SCENARIO(counts_that_disagree),
+        SCENARIO(gatherv_truncates_all),
+        SCENARIO(scatter_with_room_to_spare),
+        SCENARIO(a_failure_reaches_other_nodes),
         SCENARIO(a_failure_reaches_the_node),
     };
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));

@@ -124,7 +124,7 @@ static bool step_barrier(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     const bool posts = flaw != SKIPS_A_POST || call->rank != 1;
     if (posts && !run->at.posted)
-        run->at.posted = MPIDO_Shm_post(run, 0, MPIDO_EVERYONE, (MPIDO_Data){0});
+        run->at.posted = MPIDO_Shm_post(run, 0, MPIDO_EVERYONE, (MPIDO_Data){0}, 0);
     return run->at.posted == posts &&
            MPIDO_Shm_collect(run, call->size - (flaw == SKIPS_A_PEER), 0, 0, 0);
 }
@@ -134,7 +134,7 @@ static bool step_bcast(MPIDO_Shm_run *run, const MPIDO_Call *call)
     if (flaw == OVERWRITES_A_CELL)
         MPIDO_Channel_all_arrived(run->channel);
     if (call->rank == call->root)
-        return MPIDO_Shm_post(run, 0, MPIDO_EVERYONE, call->send.data);
+        return MPIDO_Shm_post(run, 0, MPIDO_EVERYONE, call->send.data, call->send.data.bytes);
     const char *payload = MPIDO_Shm_expect(run, call->root, 0, call->span);
     if (payload)
         MPIDO_Data_unpack(call->recv.data, payload);

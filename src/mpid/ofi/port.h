@@ -138,6 +138,9 @@ void MPIDO_Port_release(MPIDO_Port *port);
 /* Empties `round` for the caller to fill in. Beginning the port's errand then runs it. */
 MPIDO_Round *MPIDO_Port_next_round(MPIDO_Port *port);
 
+/* Retires the port. The round posts no more, and ends once the peers have been alarmed. */
+void MPIDO_Port_fail(MPIDO_Port *port, int error);
+
 /* This round's part of a local region. */
 char *MPIDO_Port_staging(const MPIDO_Port *port, MPIDO_Port_region region);
 

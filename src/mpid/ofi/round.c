@@ -92,7 +92,7 @@ static int queue_work(struct fi_deferred_work *work)
     return result;
 }
 
-static void fail(MPIDO_Port *port, int error)
+void MPIDO_Port_fail(MPIDO_Port *port, int error)
 {
     if (port->failure)
         return;
@@ -114,7 +114,7 @@ static void post_remaining(MPIDO_Port *port)
             result = queue_work(&slot->work);
         }
         if (result != 0 && result != -FI_EAGAIN)
-            fail(port, result);
+            MPIDO_Port_fail(port, result);
         if (result != 0)
             return;
     }
@@ -130,12 +130,12 @@ static void take_entry(const void *context, int error)
             continue;
         port->alarms_in_flight -= context == &port->alarms_in_flight;
         if (error)
-            fail(port, error);
+            MPIDO_Port_fail(port, error);
         return;
     }
     for (int i = 0; error && i < fabric->opened; i++)
         if (fabric->ports[i]->phase != BEGINNING)
-            fail(fabric->ports[i], error);
+            MPIDO_Port_fail(fabric->ports[i], error);
 }
 
 static void poll_queue(void)
@@ -204,7 +204,7 @@ static bool recycle(MPIDO_Port *port)
         for (int counter = 0; counter < MPIDO_PORT_COUNTERS; counter++) {
             const int result = fi_cntr_set(port->counters[counter], 0);
             if (result != 0)
-                fail(port, result);
+                MPIDO_Port_fail(port, result);
             port->before[counter] = 0;
         }
         port->phase = AWAITING_ZEROS;
@@ -242,7 +242,7 @@ static MPIDO_Poll check_counters(MPIDO_Port *port)
     for (int counter = 0; counter < MPIDO_PORT_COUNTERS; counter++) {
         const int64_t value = counted(port, counter);
         if (counter == MPIDO_REGION_DOWN && value > 0 && !has_right_stamp(port)) {
-            fail(port, MPIDO_STAMPS_DIFFER);
+            MPIDO_Port_fail(port, MPIDO_STAMPS_DIFFER);
             return MPIDO_POLL_MOVED;
         }
         finished &= value >= due[counter];
@@ -273,7 +273,7 @@ static MPIDO_Poll look(MPIDO_Errand *errand)
     const bool counted_error = fi_cntr_readerr(port->counters[MPIDO_FINISHED]) > 0;
     poll_queue();
     if (counted_error)
-        fail(port, -FI_EIO);
+        MPIDO_Port_fail(port, -FI_EIO);
     if (port->failure) {
         errand->error = port->failure;
         return raise_alarms(port) ? MPIDO_POLL_DONE : MPIDO_POLL_IDLE;
@@ -286,7 +286,7 @@ static MPIDO_Poll look(MPIDO_Errand *errand)
         result = check_counters(port);
     }
     if (result != MPIDO_POLL_DONE && hears_alarm(port))
-        fail(port, MPIDO_ALARM_HEARD);
+        MPIDO_Port_fail(port, MPIDO_ALARM_HEARD);
     return result;
 }
 

@@ -1,10 +1,12 @@
 /* Each node gathers at its leader, and its blocks go to the root as one. */
 #include "coll/hierarchy/packing.h"
+#include "sched/graph.h"
 
 static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
 {
     const MPIDO_Map *map = MPIDO_Hierarchy_of(call)->map;
     const MPIDO_Packing packing = {map, call->span, NULL};
+    sched->exact = true; /* with room to spare, a leader would cut the blocks in the wrong places */
     const MPIDO_Value own = MPIDO_Value_given(call->send.data);
     if (call->rank != call->root) {
         MPIDO_Packed_gather(sched, call, &packing, (MPIDO_Data){0}, own);

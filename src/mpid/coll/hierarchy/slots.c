@@ -29,9 +29,33 @@ static MPIDO_Task send_if_long(MPIDO_Sched *sched, int peer, MPIDO_Data slot, MP
     return HEADER + block.bytes > slot.bytes ? MPIDO_Sched_send(sched, peer, block, after) : after;
 }
 
+/* Whether the slots came whole. A later failure, such as one block's truncation, leaves them so. */
+typedef struct {
+    const MPIDO_Sched *sched;
+    bool sound;
+} Arrival;
+
+static MPIDO_Status judge_arrival(void *argument)
+{
+    Arrival *arrival = argument;
+    arrival->sound = arrival->sched->status == MPIDO_OK;
+    return MPIDO_OK;
+}
+
+/* Moves `ready` behind the judgement. NULL fails the schedule. */
+static const Arrival *await_slots(MPIDO_Sched *sched, MPIDO_Task *ready)
+{
+    Arrival *arrival = MPIDO_Sched_alloc(sched, sizeof *arrival);
+    if (arrival) {
+        *arrival = (Arrival){.sched = sched};
+        *ready = MPIDO_Sched_callback(sched, judge_arrival, arrival, *ready);
+    }
+    return arrival;
+}
+
 typedef struct {
     MPIDO_Activity activity;
-    const MPIDO_Sched *sched;
+    const Arrival *arrival;
     int peer;
     MPIDO_Data slot, block;
     MPIDO_Transfer transfer;
@@ -40,7 +64,7 @@ typedef struct {
 
 static void receive(Delivery *delivery, MPIDO_Data room, MPIDO_Completion *completion)
 {
-    const MPIDO_Sched *sched = delivery->sched;
+    const MPIDO_Sched *sched = delivery->arrival->sched;
     const MPIDO_Envelope envelope = {.comm = sched->host,
                                      .peer = delivery->peer,
                                      .tag = sched->tag,
@@ -77,7 +101,7 @@ static void start_delivery(MPIDO_Activity *activity, MPIDO_Completion *completio
     Delivery *delivery = MPIDO_OWNER(activity, Delivery, activity);
     /* After a failure the slot may hold anything, and this rank's own count is the best guess. */
     int64_t bytes = delivery->block.bytes;
-    if (delivery->sched->status == MPIDO_OK)
+    if (delivery->arrival->sound)
         MPIDO_Data_pack(MPIDO_Data_slice(delivery->slot, 0, HEADER), &bytes);
     if (bytes <= delivery->slot.bytes - HEADER) {
         const MPIDO_Data sent = MPIDO_Data_slice(delivery->slot, HEADER, bytes);
@@ -89,14 +113,14 @@ static void start_delivery(MPIDO_Activity *activity, MPIDO_Completion *completio
     }
 }
 
-static MPIDO_Task deliver(MPIDO_Sched *sched, int peer, MPIDO_Data slot, MPIDO_Data block,
-                          MPIDO_Task after)
+static MPIDO_Task deliver(MPIDO_Sched *sched, const Arrival *arrival, int peer, MPIDO_Data slot,
+                          MPIDO_Data block, MPIDO_Task after)
 {
     Delivery *delivery = MPIDO_Sched_alloc(sched, sizeof *delivery);
     if (!delivery)
         return after;
     *delivery = (Delivery){.activity.start = start_delivery,
-                           .sched = sched,
+                           .arrival = arrival,
                            .peer = peer,
                            .slot = slot,
                            .block = block};
@@ -109,11 +133,9 @@ static MPIDO_Packing slots_of(const MPIDO_Call *call)
                            HEADER + MPIDO_Min(call->tuning.segment, LONGEST_SLOT), NULL};
 }
 
-typedef MPIDO_Task Move(MPIDO_Sched *sched, int peer, MPIDO_Data slot, MPIDO_Data block,
-                        MPIDO_Task after);
-
-/* At the root: a move for every other rank, `window` at a time. */
-static void move_blocks(MPIDO_Sched *sched, const MPIDO_Call *call, Move *move,
+/* At the root, for every other rank and `window` at a time: a delivery from the slots that have
+ * arrived or, without an arrival, a send. */
+static void move_blocks(MPIDO_Sched *sched, const MPIDO_Call *call, const Arrival *arrival,
                         const MPIDO_Blocks *blocks, MPIDO_Value whole)
 {
     const MPIDO_Packing slots = slots_of(call);
@@ -123,8 +145,10 @@ static void move_blocks(MPIDO_Sched *sched, const MPIDO_Call *call, Move *move,
         for (int i = lane; i < call->size; i += lanes) {
             const int peer = slots.map->by_node[i];
             const MPIDO_Data slot = MPIDO_Data_slice(whole.data, i * slots.block, slots.block);
+            const MPIDO_Data block = MPIDO_Block(blocks, peer);
             if (peer != call->root)
-                previous = move(sched, peer, slot, MPIDO_Block(blocks, peer), previous);
+                previous = arrival ? deliver(sched, arrival, peer, slot, block, previous)
+                                   : send_if_long(sched, peer, slot, block, previous);
         }
     }
 }
@@ -143,8 +167,9 @@ static void build_gatherv(MPIDO_Sched *sched, const MPIDO_Call *call)
         send_if_long(sched, call->root, slot, own, whole.ready);
         return;
     }
-    move_blocks(sched, call, deliver, &call->recv, whole);
-    MPIDO_Sched_copy(sched, MPIDO_Block(&call->recv, call->root), call->send.data, MPIDO_AT_START);
+    const Arrival *arrival = await_slots(sched, &whole.ready);
+    move_blocks(sched, call, arrival, &call->recv, whole);
+    MPIDO_Sched_copy(sched, MPIDO_Block(&call->recv, call->root), call->send.data, whole.ready);
 }
 
 static void build_scatterv(MPIDO_Sched *sched, const MPIDO_Call *call)
@@ -159,10 +184,11 @@ static void build_scatterv(MPIDO_Sched *sched, const MPIDO_Call *call)
     const MPIDO_Data slot = MPIDO_Sched_scratch(sched, slots.block);
     whole.ready = MPIDO_Packed_scatter(sched, call, &slots, whole, slot);
     if (!is_root) {
-        deliver(sched, call->root, slot, call->recv.data, whole.ready);
+        const Arrival *arrival = await_slots(sched, &whole.ready);
+        deliver(sched, arrival, call->root, slot, call->recv.data, whole.ready);
         return;
     }
-    move_blocks(sched, call, send_if_long, &call->send, whole);
+    move_blocks(sched, call, NULL, &call->send, whole);
     MPIDO_Sched_copy(sched, call->recv.data, MPIDO_Block(&call->send, call->root), MPIDO_AT_START);
 }
 

@@ -2,6 +2,7 @@
 
 #include "coll/request.h"
 #include "ofi/offload.h"
+#include "sched/graph.h"
 
 enum { SHORTEST_SLOW_COPY = 32 * 1024 };
 
@@ -10,6 +11,8 @@ typedef struct MPIDO_Ofi_run {
     MPIDO_Ofi_wait wait;
     MPIDO_Lease *lease;
     const MPIDO_Ofi_steps *steps;
+    const MPIDO_Sched *sched;
+    bool spoiled; /* an earlier task has failed, so peers must not succeed with this rank's data */
     MPIDO_Call call, piece;
     int64_t done; /* bytes of each block */
     const char *result;
@@ -43,7 +46,12 @@ void MPIDO_Ofi_collect(const MPIDO_Call *piece, const char *result)
 static void stage(MPIDO_Sender *sender)
 {
     Run *run = MPIDO_OWNER(sender, Run, wait.sender);
+    /* Triggers of the call that failed may still be armed, and would send what is staged. */
+    if (run->wait.errand->error)
+        return;
     run->result = run->steps->stage(run->lease, &run->piece);
+    if (run->spoiled && run->lease->port)
+        MPIDO_Port_fail(run->lease->port, MPIDO_STAMPS_DIFFER);
 }
 
 static void collect(MPIDO_Sender *sender)
@@ -119,6 +127,7 @@ static void start(MPIDO_Activity *activity, MPIDO_Completion *completion)
     run->wait =
         (MPIDO_Ofi_wait){.errand = lease->errand, .then = piece_ended, .completion = completion};
     run->done = 0;
+    run->spoiled = run->sched->status != MPIDO_OK;
     if (run->number == lease->serving) {
         send_piece(run);
     } else {
@@ -136,6 +145,7 @@ void MPIDO_Ofi_build(MPIDO_Sched *sched, const MPIDO_Call *call, MPIDO_Resource_
     *run = (Run){.activity = {.enlist = enlist, .start = start},
                  .lease = call->scope->resources[kind].won,
                  .steps = steps,
+                 .sched = sched,
                  .call = *call};
     MPIDO_Sched_activity(sched, &run->activity, MPIDO_AT_START);
 }

@@ -1,10 +1,12 @@
 /* A node's blocks go to its leader as one, and the leader hands them out. */
 #include "coll/hierarchy/packing.h"
+#include "sched/graph.h"
 
 static void build(MPIDO_Sched *sched, const MPIDO_Call *call)
 {
     const MPIDO_Hierarchy *hierarchy = MPIDO_Hierarchy_of(call);
     const MPIDO_Packing packing = {hierarchy->map, call->span, NULL};
+    sched->exact = true; /* with room to spare, a leader would cut the blocks in the wrong places */
     MPIDO_Value whole = MPIDO_Value_given((MPIDO_Data){0});
     MPIDO_Data own = call->recv.data;
     if (call->rank == call->root) {

@@ -145,7 +145,7 @@ static MPIDO_Status work(const MPIDO_Shm_run *run, const MPIDO_Call *call)
 static bool tell(MPIDO_Shm_run *run, int post, const void *mine, int64_t bytes)
 {
     if (run->at.posted == post &&
-        MPIDO_Shm_post(run, post, MPIDO_EVERYONE, MPIDO_Data_at(mine, bytes)))
+        MPIDO_Shm_post(run, post, MPIDO_EVERYONE, MPIDO_Data_at(mine, bytes), bytes))
         run->at.posted++;
     return run->at.posted > post;
 }

@@ -38,10 +38,12 @@ static bool post_and_reduce(MPIDO_Shm_run *run, const MPIDO_Call *call)
     const int sources = sources_of(call);
     for (; at->round < at->rounds; at->round++) {
         /* One post ahead keeps the readers busy, and what is posted still in the cache. */
-        while (at->posted < MPIDO_Min(at->posts, at->round + 2) &&
-               MPIDO_Shm_post(run, at->first_post + at->posted, reader,
-                              MPIDO_Shm_piece(run, call->send.data, at->posted)))
-            at->posted++;
+        for (; at->posted < MPIDO_Min(at->posts, at->round + 2); at->posted++) {
+            const MPIDO_Data piece = MPIDO_Shm_piece(run, call->send.data, at->posted);
+            if (!MPIDO_Shm_post(run, at->first_post + at->posted, reader, piece,
+                                MPIDO_Shm_vouch(run, piece.bytes)))
+                break;
+        }
         const MPIDO_Data own = MPIDO_Shm_piece(run, call->send.data, at->round);
         if (at->posted < MPIDO_Min(at->posts, at->round + 1) ||
             !MPIDO_Shm_collect(run, sources, at->first_post + at->round, own.bytes, 0))

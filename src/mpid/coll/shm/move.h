@@ -32,14 +32,16 @@ static inline void MPIDO_Shm_copy(MPIDO_Shm_run *run, MPIDO_Data to, MPIDO_Data 
         MPIDO_Shm_deliver(run, to, MPIDO_Data_address(from));
 }
 
-/* False while the cell is still being read. */
-static inline bool MPIDO_Shm_post(MPIDO_Shm_run *run, int64_t post, int reader, MPIDO_Data data)
+/* `length` is the data's, or what MPIDO_Shm_vouch makes of it. False while the cell is still being
+ * read. */
+static inline bool MPIDO_Shm_post(MPIDO_Shm_run *run, int64_t post, int reader, MPIDO_Data data,
+                                  int64_t length)
 {
     char *payload = MPIDO_Channel_reserve(run->channel, post, data.bytes);
     if (!payload)
         return false;
     MPIDO_Shm_stage(run, payload, data);
-    MPIDO_Channel_post(run->channel, post, reader, data.bytes, 0);
+    MPIDO_Channel_post(run->channel, post, reader, length, 0);
     return true;
 }
 

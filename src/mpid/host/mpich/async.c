@@ -50,7 +50,7 @@ static void poll_device_only(void)
     state.flag &= ~MPIDI_PROGRESS_HOOKS;
     const bool yields = MPIDO_mpich_yields;
     MPIDO_mpich_yields = false; /* the thread yields once it has given up the lock */
-    MPID_Progress_test(&state);
+    MPIDO_mpich_raise_if_failed(MPID_Progress_test(&state));
     MPIDO_mpich_yields = yields;
     MPID_Progress_end(&state);
 }

@@ -18,6 +18,14 @@ static inline MPIR_Comm *MPIDO_mpich_comm(MPIDO_Host_comm *comm)
 /* services.c: fills MPIDO_host. */
 void MPIDO_mpich_offer_services(void);
 
+/* An error of the device belongs to no request, and leaves one unfinished. So it goes to the
+ * world's error handler, and a fatal one ends the job as in MPICH's own waits. */
+static inline void MPIDO_mpich_raise_if_failed(int result_of_poll)
+{
+    if (result_of_poll != MPI_SUCCESS)
+        MPIR_Err_return_comm(NULL, "mpido's wait", result_of_poll);
+}
+
 /* While the fabric is busy, posting a message runs MPICH's progress hooks. By host.h the layer is
  * not entered again there. */
 extern bool MPIDO_mpich_posting;

@@ -53,7 +53,7 @@ static bool test(MPIDO_Host_message *message, int64_t *received, MPIDO_Status *s
 
 static void poll_device(void)
 {
-    MPID_Progress_test(NULL);
+    MPIDO_mpich_raise_if_failed(MPID_Progress_test(NULL));
     MPID_THREAD_CS_YIELD(GLOBAL, MPIR_THREAD_GLOBAL_ALLFUNC_MUTEX);
 }
 

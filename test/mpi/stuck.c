@@ -29,6 +29,23 @@ static void ireduce(void)
     MPI_Comm_free(&comm);
 }
 
+/* Ranks compute for longer than the timeout between start and wait, and rank 2 starts last. */
+static void overlapped(void)
+{
+    MPI_Request request;
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank == 2)
+        usleep(4500 * 1000);
+    MPI_Ibarrier(MPI_COMM_WORLD, &request);
+    if (world_rank != 2) {
+        usleep(50 * 1000);
+        MPI_Test(&request, &(int){0}, MPI_STATUS_IGNORE);
+        usleep(3500 * 1000);
+    }
+    expect(MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS, "the barrier failed");
+    expect_layer(MPI_COMM_WORLD);
+}
+
 /* Never ends. */
 static void deadlock(void)
 {
@@ -43,6 +60,6 @@ static void deadlock(void)
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {SCENARIO(allreduce), SCENARIO(ireduce),
-                                         SCENARIO(deadlock)};
+                                         SCENARIO(overlapped), SCENARIO(deadlock)};
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));
 }

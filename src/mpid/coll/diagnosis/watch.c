@@ -8,7 +8,7 @@
 #include "coll/pattern/ring.h"
 #include "util/pool.h"
 
-static const double SECONDS_BETWEEN_LOOKS = 0.01;
+static const double SECONDS_BETWEEN_LOOKS = 0.01, SECONDS_OF_ABSENCE = 0.5;
 
 typedef struct MPIDO_Watch {
     MPIDO_Request *request;
@@ -93,6 +93,15 @@ static void look_at(Watch *watch, double now)
     }
 }
 
+/* The application was computing, not waiting. */
+static void discount(double seconds)
+{
+    for (Watch *watch = watcher.oldest; watch; watch = watch->newer) {
+        watch->since += watch->since == 0 ? 0 : seconds;
+        watch->due += seconds;
+    }
+}
+
 static MPIDO_Poll poll_watches(MPIDO_Poller *poller)
 {
     (void)poller;
@@ -103,6 +112,8 @@ static MPIDO_Poll poll_watches(MPIDO_Poller *poller)
     const double now = MPIDO_Seconds();
     if (now - watcher.last_look < SECONDS_BETWEEN_LOOKS)
         return MPIDO_POLL_IDLE;
+    if (now - watcher.last_look > SECONDS_OF_ABSENCE)
+        discount(now - watcher.last_look - SECONDS_OF_ABSENCE);
     watcher.last_look = now;
     for (Watch *watch = watcher.oldest; watch; watch = watch->newer) {
         MPIDO_Comm *comm = watch->request->comm;

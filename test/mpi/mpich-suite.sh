@@ -12,7 +12,7 @@ configure_suite() {
     rm -rf "$suite" && mkdir -p "$suite" && cd "$suite" &&
         "$suite_source/configure" --disable-maintainer-mode --disable-dependency-tracking \
             MPICC=mpicc MPICXX=mpicxx MPIF77=mpifort MPIFC=mpifort MPIEXEC=mpiexec \
-            FFLAGS=-fallow-argument-mismatch FCFLAGS=-fallow-argument-mismatch &&
+            CFLAGS=-O0 FFLAGS=-fallow-argument-mismatch FCFLAGS=-fallow-argument-mismatch &&
         echo "$identity" >configured
 }
 

@@ -7,6 +7,7 @@
 #include "coll/report.h"
 #include "coll/request.h"
 #include "coll/settings.h"
+#include "coll/settings_alike.h"
 #include "progress/crowding.h"
 #include "sched/graph.h"
 #include "shm/arena.h"
@@ -27,40 +28,6 @@ typedef struct {
 
 enum { BAD_SETTINGS = 0 };
 
-static uint64_t digest_of(const MPIDO_Variable *variable)
-{
-    MPIDO_Text value = {0};
-    if (!variable->local)
-        MPIDO_Variable_format(variable, &value);
-    return MPIDO_Text_digest(value.chars);
-}
-
-static uint64_t digest_of_settings(void)
-{
-    uint64_t digest = 0;
-    for (int i = 0; i < MPIDO_variable_count; i++)
-        digest = digest * 31 + digest_of(&MPIDO_variables[i]);
-    return digest == BAD_SETTINGS ? 1 : digest;
-}
-
-/* All ranks come here, as all have seen that `other` differs from rank 0. */
-static void name_difference(int other, MPIDO_Text *error)
-{
-    bool named = false;
-    for (int i = 0; i < MPIDO_variable_count; i++) {
-        const MPIDO_Variable *variable = &MPIDO_variables[i];
-        MPIDO_Text mine = {0};
-        MPIDO_Variable_format(variable, &mine);
-        MPIDO_Text first = mine;
-        MPIDO_host.world_bcast(&first, sizeof first);
-        if (MPIDO_job.rank != other || variable->local || strcmp(mine.chars, first.chars) == 0)
-            continue;
-        MPIDO_Text_add(error, "%s%s is %s on rank 0 but %s on rank %d", named ? "; " : "",
-                       variable->name, first.chars, mine.chars, other);
-        named = true;
-    }
-}
-
 static MPIDO_Status compare_settings(const Card cards[], MPIDO_Text *error)
 {
     int culprit = 0;
@@ -70,7 +37,7 @@ static MPIDO_Status compare_settings(const Card cards[], MPIDO_Text *error)
         for (culprit = 0; cards[culprit].settings == cards[0].settings; culprit++)
             if (culprit == MPIDO_job.size - 1)
                 return MPIDO_OK;
-        name_difference(culprit, error);
+        MPIDO_Settings_name_difference(culprit, error);
     }
     if (MPIDO_job.rank == culprit)
         MPIDO_Say_last(error->chars);
@@ -164,7 +131,7 @@ MPIDO_Status MPIDO_Job_start(MPIDO_Text *error)
         free(cards);
         return MPIDO_NO_MEMORY;
     }
-    Card mine = {.settings = *error->chars ? BAD_SETTINGS : digest_of_settings(),
+    Card mine = {.settings = *error->chars ? BAD_SETTINGS : MPIDO_Settings_digest(),
                  .seat = MPIDO_Seat_find(),
                  .target = MPIDO_Remote_offer(),
                  .place = needs_places() ? MPIDO_Place_find() : MPIDO_NO_PLACE};

@@ -185,7 +185,10 @@ int explain_choice(const char *collective)
         return EXIT_SUCCESS;
     }
     const Answer answer = answer_question(&question);
-    if (answer.chosen)
+    if (answer.misfit)
+        printf("none\nthe call fails, as MPIR_CVAR_COLLECTIVE_FALLBACK is error: %s\n",
+               answer.misfit);
+    else if (answer.chosen)
         print_answer(&answer);
     else
         fprintf(stderr, "mpido-info: %s\n", MPIDO_Status_text(MPIDO_NO_MEMORY));

@@ -67,11 +67,11 @@ Answer answer_question(const Question *question)
     if (!request)
         return (Answer){0};
     describe(question, request);
-    Answer answer = {&comm.tables->shape, request->call, NULL};
+    Answer answer = {&comm.tables->shape, request->call, NULL, NULL};
     MPIDO_Candidate *first =
         MPIDO_Tables_lookup(comm.tables, question->collective, question->form, answer.call.bytes);
     if (first)
-        answer.chosen = MPIDO_Candidate_first_fit(first, &answer.call, &request->misfit);
+        answer.chosen = MPIDO_Candidate_first_fit(first, &answer.call, &answer.misfit);
     MPIDO_Request_destroy(request);
     return answer;
 }

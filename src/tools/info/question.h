@@ -28,6 +28,7 @@ typedef struct {
     const MPIDO_Shape *shape;
     MPIDO_Call call;
     const MPIDO_Candidate *chosen; /* NULL: no memory */
+    const char *misfit;            /* why a forced protocol makes the call fail, or NULL */
 } Answer;
 
 /* By MPIDO_settings, on nodes that have all that those leave turned on. */

@@ -20,11 +20,14 @@ static const char *const OP_NAMES[MPIDO_OP_CLASSES] = {"sum",
 static const char *const TYPE_NAMES[MPIDO_TYPE_CLASSES] = {"integer", "floating", "complex", "pair",
                                                            "other"};
 
+static const char *const ON_NODE_NAMES[] = {"messages", "shared_memory"};
+
 const MPIDO_Members MPIDO_set_members[MPIDO_SETS] = {
     [MPIDO_SET_COLLECTIVES] = {MPIDO_collective_names, MPIDO_COLLECTIVES},
     [MPIDO_SET_FORMS] = {MPIDO_form_names, MPIDO_FORMS},
     [MPIDO_SET_OPS] = {OP_NAMES, MPIDO_OP_CLASSES},
     [MPIDO_SET_TYPES] = {TYPE_NAMES, MPIDO_TYPE_CLASSES},
+    [MPIDO_SET_ON_NODE] = {ON_NODE_NAMES, MPIDO_LENGTH(ON_NODE_NAMES)},
 };
 
 MPIDO_Rule MPIDO_Rule_for_all(void)
@@ -42,6 +45,7 @@ MPIDO_Interval MPIDO_Rule_bytes(const MPIDO_Rule *rule, MPIDO_Collective collect
 {
     if (!MPIDO_Collective_in(collective, rule->sets[MPIDO_SET_COLLECTIVES]) ||
         !(rule->sets[MPIDO_SET_FORMS] >> form & 1) ||
+        !(rule->sets[MPIDO_SET_ON_NODE] >> !!(shape->traits & MPIDO_SHARED_MEMORY) & 1) ||
         !MPIDO_Interval_has(rule->limits[MPIDO_LIMIT_RANKS], shape->ranks) ||
         !MPIDO_Interval_has(rule->limits[MPIDO_LIMIT_NODES], shape->nodes) ||
         !MPIDO_Interval_has(rule->limits[MPIDO_LIMIT_RANKS_PER_NODE], shape->ranks_per_node))

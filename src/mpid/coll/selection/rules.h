@@ -34,6 +34,7 @@ typedef enum {
     MPIDO_SET_FORMS,
     MPIDO_SET_OPS,
     MPIDO_SET_TYPES,
+    MPIDO_SET_ON_NODE, /* messages, or shared memory: what the job has within a node */
     MPIDO_SETS
 } MPIDO_Set;
 

@@ -19,8 +19,9 @@ enum {
 };
 
 static const char *const RULE_KEYS[KEYS] = {
-    "collective", "form",        "op",       "type",  "ranks",   "nodes",  "ranks_per_node",
-    "bytes",      "total_bytes", "protocol", "radix", "segment", "window", "comment"};
+    "collective", "form",           "op",     "type",        "on_node",  "ranks",
+    "nodes",      "ranks_per_node", "bytes",  "total_bytes", "protocol", "radix",
+    "segment",    "window",         "comment"};
 
 static const char *const FILE_KEYS[] = {"version", "rules", "comment"};
 
@@ -164,6 +165,11 @@ static bool read_rule(const MPIDO_Source *source, json_object *object, MPIDO_Rul
             return MPIDO_Source_fail(source, MPIDO_Json_line(object, RULE_KEYS[key]), "%s",
                                      cause.chars);
     }
+    /* A list of all ops or types leaves no other trace of being meant for reductions. */
+    uint32_t *collectives = &rule->sets[MPIDO_SET_COLLECTIVES];
+    if (seen & (1 << MPIDO_SET_OPS | 1 << MPIDO_SET_TYPES) &&
+        !MPIDO_Rule_is_for_some_reductions(rule) && !(*collectives &= MPIDO_FOR_REDUCTIONS))
+        return MPIDO_Source_fail(source, rule->line, "only reductions have an op or a type");
     return true;
 }
 

@@ -52,6 +52,9 @@ void MPIDO_mpich_read_stock_settings(void)
     CLAIM_IF_NOT_AUTO(BCAST, MPIR_CVAR_BCAST_POSIX_INTRA_ALGORITHM);
     CLAIM_IF_NOT_AUTO(REDUCE, MPIR_CVAR_REDUCE_POSIX_INTRA_ALGORITHM);
     CLAIM_IF_NOT_AUTO(ALLREDUCE, MPIR_CVAR_ALLREDUCE_POSIX_INTRA_ALGORITHM);
+    /* A call that does not go to the device does not reach the layer either. */
+    if (MPIDO_settings.enabled && (MPIDO_settings.reproducible || MPIDO_settings.check))
+        MPIR_CVAR_DEVICE_COLLECTIVES = MPIR_CVAR_DEVICE_COLLECTIVES_all;
     MPIDO_settings.fallback = MPIR_CVAR_COLLECTIVE_FALLBACK == MPIR_CVAR_COLLECTIVE_FALLBACK_error
                                   ? MPIDO_FALLBACK_ERROR
                               : MPIR_CVAR_COLLECTIVE_FALLBACK == MPIR_CVAR_COLLECTIVE_FALLBACK_print

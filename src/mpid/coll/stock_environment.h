@@ -1,0 +1,8 @@
+/* MPICH's own settings, for those who cannot ask MPICH: as far as the environment shows them. */
+#ifndef MPIDO_STOCK_ENVIRONMENT_H
+#define MPIDO_STOCK_ENVIRONMENT_H
+
+/* Sets `stock_setting` and `fallback` in MPIDO_settings. */
+void MPIDO_Stock_environment_read(void);
+
+#endif

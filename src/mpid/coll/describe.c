@@ -4,33 +4,6 @@
 #include "coll/settings.h"
 #include "util/pool.h"
 
-static const MPIDO_Type *type_of(MPIDO_Request *request, MPIDO_Handle handle)
-{
-    static const MPIDO_Type empty = {.element = MPIDO_ELEMENT_OTHER};
-    const MPIDO_Type *type = MPIDO_host.type(handle);
-    if (!type) {
-        request->description = MPIDO_NO_MEMORY;
-        return &empty;
-    }
-    request->has_layouts |= type->layout != NULL;
-    return type;
-}
-
-static MPIDO_Data data_of(const void *buffer, int64_t count, const MPIDO_Type *type)
-{
-    return (MPIDO_Data){
-        .base = MPIDO_Displace(buffer, type->layout ? 0 : type->true_lb),
-        .layout = type->layout,
-        .bytes = count * type->size,
-    };
-}
-
-MPIDO_Blocks MPIDO_Describe_one(MPIDO_Request *request, const void *buffer, int64_t count,
-                                MPIDO_Handle type)
-{
-    return (MPIDO_Blocks){.data = data_of(buffer, count, type_of(request, type)), .type = type};
-}
-
 static MPIDO_Data *take_table(MPIDO_Request *request, int length)
 {
     MPIDO_Block_table *table = &request->tables[request->tables[0].blocks != NULL];
@@ -50,12 +23,12 @@ MPIDO_Blocks MPIDO_Describe_varying(MPIDO_Request *request, const void *buffer, 
                                     const int64_t counts[], const int64_t displacements[],
                                     MPIDO_Handle type)
 {
-    const MPIDO_Type *element = type_of(request, type);
+    const MPIDO_Type *element = MPIDO_Describe_type(request, type);
     MPIDO_Data *table = take_table(request, blocks);
     int64_t packed = 0;
     for (int i = 0; table && i < blocks; i++) {
         const int64_t displacement = displacements ? displacements[i] * element->extent : 0;
-        table[i] = data_of(MPIDO_Displace(buffer, displacement), counts[i], element);
+        table[i] = MPIDO_Describe_data(MPIDO_Displace(buffer, displacement), counts[i], element);
         table[i].offset = displacements ? 0 : packed;
         packed += table[i].bytes;
     }
@@ -68,9 +41,11 @@ MPIDO_Blocks MPIDO_Describe_typed(MPIDO_Request *request, const void *buffer, in
 {
     MPIDO_Data *table = take_table(request, blocks);
     for (int i = 0; table && i < blocks; i++)
-        table[i] = counts[i] ? data_of(MPIDO_Displace(buffer, displacements[i]), counts[i],
-                                       type_of(request, MPIDO_host.type_at(types, i)))
-                             : (MPIDO_Data){0};
+        table[i] =
+            counts[i]
+                ? MPIDO_Describe_data(MPIDO_Displace(buffer, displacements[i]), counts[i],
+                                      MPIDO_Describe_type(request, MPIDO_host.type_at(types, i)))
+                : (MPIDO_Data){0};
     return whole_blocks(table, (intptr_t)types);
 }
 
@@ -78,7 +53,7 @@ void MPIDO_Describe_reduction(MPIDO_Request *request, MPIDO_Handle type, MPIDO_H
 {
     MPIDO_Call *call = &request->call;
     MPIDO_Reduction *reduction = &call->reduction;
-    reduction->type = type_of(request, type);
+    reduction->type = MPIDO_Describe_type(request, type);
     reduction->op = MPIDO_host.op(op);
     reduction->kernel = MPIDO_Kernel_find(MPIDO_job.width, reduction->op, reduction->type->element);
     reduction->host_type = type;
@@ -101,8 +76,9 @@ void MPIDO_Describe_vectors(MPIDO_Request *request, const void *send, void *recv
 {
     MPIDO_Call *call = &request->call;
     MPIDO_Describe_reduction(request, type, op);
-    call->recv.data = data_of(recv, count, call->reduction.type);
-    call->send.data = data_of(MPIDO_In_place(send) ? recv : send, count, call->reduction.type);
+    call->recv.data = MPIDO_Describe_data(recv, count, call->reduction.type);
+    call->send.data =
+        MPIDO_Describe_data(MPIDO_In_place(send) ? recv : send, count, call->reduction.type);
     MPIDO_Describe_size(request, call->send.data.bytes);
 }
 

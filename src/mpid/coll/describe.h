@@ -10,17 +10,53 @@ static inline bool MPIDO_In_place(const void *buffer)
     return buffer == MPIDO_host.in_place;
 }
 
+static inline const MPIDO_Type *MPIDO_Describe_type(MPIDO_Request *request, MPIDO_Handle handle)
+{
+    static const MPIDO_Type empty = {.element = MPIDO_ELEMENT_OTHER};
+    const MPIDO_Type *type = MPIDO_host.type(handle);
+    if (!type) {
+        request->description = MPIDO_NO_MEMORY;
+        return &empty;
+    }
+    request->has_layouts |= type->layout != NULL;
+    return type;
+}
+
+static inline MPIDO_Data MPIDO_Describe_data(const void *buffer, int64_t count,
+                                             const MPIDO_Type *type)
+{
+    return MPIDO_Data_make(MPIDO_Displace(buffer, type->layout ? 0 : type->true_lb), type->layout,
+                           0, count * type->size);
+}
+
+/* Field by field, as in MPIDO_Data_make. */
+static inline MPIDO_Blocks MPIDO_Blocks_of(MPIDO_Data data, int64_t stride, MPIDO_Handle type)
+{
+    MPIDO_Blocks blocks;
+    blocks.data.base = data.base;
+    blocks.data.layout = data.layout;
+    blocks.data.offset = data.offset;
+    blocks.data.bytes = data.bytes;
+    blocks.stride = stride;
+    blocks.table = NULL;
+    blocks.type = type;
+    return blocks;
+}
+
 /* One block. */
-MPIDO_Blocks MPIDO_Describe_one(MPIDO_Request *request, const void *buffer, int64_t count,
-                                MPIDO_Handle type);
+static inline MPIDO_Blocks MPIDO_Describe_one(MPIDO_Request *request, const void *buffer,
+                                              int64_t count, MPIDO_Handle type)
+{
+    return MPIDO_Blocks_of(MPIDO_Describe_data(buffer, count, MPIDO_Describe_type(request, type)),
+                           0, type);
+}
 
 /* Equal blocks, end to end. */
 static inline MPIDO_Blocks MPIDO_Describe_equal(MPIDO_Request *request, const void *buffer,
                                                 int64_t count, MPIDO_Handle type)
 {
-    MPIDO_Blocks blocks = MPIDO_Describe_one(request, buffer, count, type);
-    blocks.stride = blocks.data.bytes;
-    return blocks;
+    const MPIDO_Data data = MPIDO_Describe_data(buffer, count, MPIDO_Describe_type(request, type));
+    return MPIDO_Blocks_of(data, data.bytes, type);
 }
 
 /* Displacements count elements. Without them, the blocks lie end to end. The arrays are copied. */
@@ -39,8 +75,7 @@ static inline MPIDO_Blocks MPIDO_Describe_own(MPIDO_Request *request, const void
                                               const MPIDO_Blocks *other_side)
 {
     if (MPIDO_In_place(buffer))
-        return (MPIDO_Blocks){.data = MPIDO_Block(other_side, request->call.rank),
-                              .type = other_side->type};
+        return MPIDO_Blocks_of(MPIDO_Block(other_side, request->call.rank), 0, other_side->type);
     return MPIDO_Describe_one(request, buffer, count, type);
 }
 

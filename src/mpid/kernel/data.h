@@ -26,9 +26,28 @@ typedef struct {
     intptr_t type;
 } MPIDO_Blocks;
 
+/* Field by field, so that it stays in registers. GCC builds an initializer on the stack, and copies
+ * it with loads that are wider than the stores, which stall. */
+static inline MPIDO_Data MPIDO_Data_make(const void *base, MPIDO_Layout *layout, int64_t offset,
+                                         int64_t bytes)
+{
+    MPIDO_Data data;
+    data.base = (char *)base;
+    data.layout = layout;
+    data.offset = offset;
+    data.bytes = bytes;
+    return data;
+}
+
+/* For handing it to a function on a rare path, without keeping it in memory on the usual one. */
+static inline MPIDO_Data MPIDO_Data_anew(MPIDO_Data data)
+{
+    return MPIDO_Data_make(data.base, data.layout, data.offset, data.bytes);
+}
+
 static inline MPIDO_Data MPIDO_Data_at(const void *address, int64_t bytes)
 {
-    return (MPIDO_Data){.base = (char *)address, .bytes = bytes};
+    return MPIDO_Data_make(address, NULL, 0, bytes);
 }
 
 /* For contiguous data only. */
@@ -41,9 +60,8 @@ static inline char *MPIDO_Data_address(MPIDO_Data data)
 static inline MPIDO_Data MPIDO_Data_slice(MPIDO_Data data, int64_t offset, int64_t bytes)
 {
     offset = MPIDO_Min(offset, data.bytes);
-    data.offset += offset;
-    data.bytes = MPIDO_Min(bytes, data.bytes - offset);
-    return data;
+    return MPIDO_Data_make(data.base, data.layout, data.offset + offset,
+                           MPIDO_Min(bytes, data.bytes - offset));
 }
 
 static inline bool MPIDO_Data_same_start(MPIDO_Data a, MPIDO_Data b)
@@ -57,9 +75,8 @@ static inline MPIDO_Data MPIDO_Block(const MPIDO_Blocks *blocks, int index)
 {
     if (blocks->table)
         return MPIDO_Data_slice(blocks->table[index], blocks->data.offset, blocks->data.bytes);
-    MPIDO_Data block = blocks->data;
-    block.offset += index * blocks->stride;
-    return block;
+    return MPIDO_Data_make(blocks->data.base, blocks->data.layout,
+                           blocks->data.offset + index * blocks->stride, blocks->data.bytes);
 }
 
 /* The same range of every block. */

@@ -10,7 +10,7 @@
 #include "util/base.h"
 
 /* The lines for a shorter payload are claimed in advance instead. */
-enum { MPIDO_SHORTEST_STAGED = 2048 + 64 };
+enum { MPIDO_SHORTEST_STAGED = 1536 + 64 };
 
 /* All zero at first. */
 typedef struct {

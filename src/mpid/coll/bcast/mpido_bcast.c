@@ -4,6 +4,8 @@ void MPIDO_Bcast(MPIDO_Request *request, void *buffer, int64_t count, MPIDO_Hand
 {
     MPIDO_Call *call = &request->call;
     call->root = root;
-    call->send = call->recv = MPIDO_Describe_one(request, buffer, count, type);
-    MPIDO_Describe_size(request, call->recv.data.bytes);
+    const MPIDO_Data data = MPIDO_Describe_data(buffer, count, MPIDO_Describe_type(request, type));
+    call->send = MPIDO_Blocks_of(data, 0, type);
+    call->recv = MPIDO_Blocks_of(data, 0, type);
+    MPIDO_Describe_size(request, data.bytes);
 }

@@ -27,7 +27,8 @@ static inline void MPIDO_Shm_deliver(const MPIDO_Shm_run *run, MPIDO_Data data, 
 static inline void MPIDO_Shm_copy(MPIDO_Shm_run *run, MPIDO_Data to, MPIDO_Data from)
 {
     if (from.layout || from.bytes != to.bytes)
-        MPIDO_Status_merge(&run->status, MPIDO_Data_copy(to, from));
+        MPIDO_Status_merge(&run->status,
+                           MPIDO_Data_copy(MPIDO_Data_anew(to), MPIDO_Data_anew(from)));
     else if (!MPIDO_Data_same_start(to, from))
         MPIDO_Shm_deliver(run, to, MPIDO_Data_address(from));
 }

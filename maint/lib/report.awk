@@ -166,6 +166,8 @@ END {
     printf "Ranks: %d. Rounds: %d. Times are medians, in microseconds per call.\n",
         ranks, rounds[library[1]]
     print "A ratio above 1 is faster than stock, or than the fastest peer at that point."
+    if (line_range != "")
+        print "Only times with a cache-line exchange of " line_limit[1] " to " line_limit[2] " us count."
     print_points()
     print_means_by_collective()
     print_means_by_library()

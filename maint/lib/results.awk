@@ -7,11 +7,14 @@
 #   time[p, LIBRARY]            the median over the rounds, in microseconds
 #   fastest[p]                  the fastest peer, if any was measured
 #   protocol[p], overlap[p]     mpido's
+#
+# With line_range=MIN:MAX, only times count during which a cache line's exchange took that many us.
 
 BEGIN {
     FS = ","
     identifiers = split("collective form bytes type op in_place memory outstanding",
                         identifier, " ")
+    split(line_range, line_limit, ":")
 }
 
 FNR == 1 {
@@ -29,11 +32,17 @@ FNR == 1 {
 {
     p = point_of_row()
     ranks = $column["ranks"]
+    if (line_range != "" && !is_in_line_range($column["line_us"]))
+        next
     times[p, current] = times[p, current] " " $column["median_us"]
     if (current == "mpido") {
         protocol[p] = $column["protocol"]
         overlaps[p] = overlaps[p] " " $column["overlap_percent"]
     }
+}
+
+function is_in_line_range(us) {
+    return us != "" && us >= line_limit[1] + 0 && us <= line_limit[2] + 0
 }
 
 function point_of_row(    i, key) {

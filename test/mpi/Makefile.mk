@@ -23,6 +23,7 @@ mpi_tests = \
     test/mpi/rules.test \
     test/mpi/fuzz.test \
     test/mpi/tune.test \
+    test/mpi/bench.test \
     test/mpi/languages.test \
     test/mpi/huge.test \
     test/mpi/mpich-coll.test

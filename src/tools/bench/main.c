@@ -18,13 +18,19 @@ typedef struct {
     int status;
 } Session;
 
+static const double STEADY_WITHIN = 1.5;
+
 static void measure_case(const BenchCase *what, void *context)
 {
     Session *session = context;
     BenchResult result;
+    const double before = bench_team_line_time(&session->team);
     const char *problem =
         bench_measure(&session->team, &session->buffers, what, &session->options->effort, &result);
+    const double after = bench_team_line_time(&session->team);
 
+    if (fmax(before, after) < STEADY_WITHIN * fmin(before, after))
+        result.line = (before + after) / 2;
     if (!problem && session->output.stream)
         output_row(&session->output, what, &result);
     if (!problem && !result.correct)
@@ -42,7 +48,7 @@ static void measure_case(const BenchCase *what, void *context)
 static void report_init(Session *session, double seconds)
 {
     const BenchCase what = {.collective = &(BenchCollective){.name = "init"}, .outstanding = 1};
-    BenchResult result = {.samples = 1, .batch = 1, .overlap = NAN, .correct = true};
+    BenchResult result = {.samples = 1, .batch = 1, .overlap = NAN, .line = NAN, .correct = true};
 
     result.median = bench_team_max(&session->team, seconds);
     result.minimum = result.lower_quartile = result.upper_quartile = result.median;

@@ -137,6 +137,7 @@ const char *bench_measure(BenchTeam *team, BenchBuffers *buffers, const BenchCas
         .upper_quartile = quantile(&sampler, 0.75),
         .samples = sampler.count,
         .batch = sampler.batch,
+        .line = NAN,
     };
     result->overlap = overlaps ? measure_overlap(&sampler, effort, result->median) : NAN;
 

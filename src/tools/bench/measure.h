@@ -27,6 +27,7 @@ typedef struct {
     int samples;
     int batch;      /* steps in each sample */
     double overlap; /* from 0 to 1; NAN if not measured */
+    double line;    /* bench_team_line_time around the case, if the caller found it steady */
     bool correct;
     char protocol[BENCH_PROTOCOL_MAX];
 } BenchResult;

@@ -115,6 +115,7 @@ static void write_record(Record record, int ranks, const BenchCase *what, const 
     number(&record, "batch", 0, result->batch);
     number(&record, "overlap_percent", 1, 100 * result->overlap);
     truth(&record, "correct", result->correct);
+    number(&record, "line_us", 4, 1e6 * result->line);
 }
 
 void output_begin(Output *output)

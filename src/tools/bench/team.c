@@ -138,3 +138,19 @@ void bench_team_align(BenchTeam *team)
     bench_team_max(team, 0);
     bench_team_max(team, 0);
 }
+
+double bench_team_line_time(BenchTeam *team)
+{
+    enum { BATCHES = 3, EXCHANGES = 32 };
+    double least = INFINITY;
+
+    if (!team->flags || team->size < 2)
+        return NAN;
+    for (int batch = 0; batch < BATCHES; batch++) {
+        double start = bench_now();
+        for (int i = 0; i < EXCHANGES; i++)
+            bench_team_max(team, 0);
+        least = fmin(least, (bench_now() - start) / EXCHANGES);
+    }
+    return bench_team_max(team, least);
+}

@@ -36,4 +36,7 @@ void bench_team_align(BenchTeam *team);
 /* One page-aligned region that all ranks of a one-node team map; NULL if there is no room. */
 void *bench_team_share(BenchTeam *team, size_t bytes, MPI_Win *window);
 
+/* The seconds in which the ranks exchange a cache line at present. NAN across nodes. */
+double bench_team_line_time(BenchTeam *team);
+
 #endif

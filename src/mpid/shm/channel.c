@@ -1,5 +1,8 @@
 #include "shm/channel.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "shm/arena.h"
 #include "shm/remote.h"
 #include "util/pool.h"
@@ -8,19 +11,23 @@
  * the first communicators get the fastest, and thousands still get some. */
 enum { SHARE_OF_ROOM = 8, WIDE_CHUNK = 65 * 1024, WIDE_LANE = 2048 };
 
+/* A rank's berths should outlast a core's private cache twice. Only the first few channels get
+ * that. */
+enum { SHARE_FOR_LONG_BERTHS = 5, LONG_BERTH = 4 * WIDE_CHUNK };
+
 typedef struct {
     _Alignas(128) atomic_int users;
     MPIDO_Slot slots[];
 } Block;
 
-static int64_t chunks_offset(int ranks)
+static int64_t berths_offset(int ranks)
 {
     return (int64_t)sizeof(Block) + ranks * (int64_t)sizeof(MPIDO_Slot);
 }
 
-static int64_t block_bytes(int ranks, int64_t chunk_bytes)
+static int64_t block_bytes(int ranks, int64_t berth_bytes)
 {
-    return chunks_offset(ranks) + chunk_bytes * ranks * MPIDO_CELLS;
+    return berths_offset(ranks) + berth_bytes * ranks * MPIDO_CELLS;
 }
 
 static void clear(MPIDO_Slot *slot)
@@ -41,13 +48,23 @@ static int64_t choose_chunk_bytes(int ranks, int64_t longest)
     return MPIDO_Round_up(MPIDO_Max(bytes, narrow), 128);
 }
 
+static int64_t choose_berth_bytes(int ranks, int64_t chunk_bytes)
+{
+    int64_t bytes = chunk_bytes;
+    while (bytes >= WIDE_CHUNK && 2 * bytes <= LONG_BERTH &&
+           block_bytes(ranks, 2 * bytes) <= MPIDO_Arena_room() / SHARE_FOR_LONG_BERTHS)
+        bytes *= 2;
+    return bytes;
+}
+
 /* The width is chosen only now, since one schedule may request many channels. */
 static MPIDO_Status take_block(void *argument)
 {
     MPIDO_Channel *channel = argument;
     channel->grant.chunk_bytes = choose_chunk_bytes(channel->size, channel->longest);
+    channel->grant.berth_bytes = choose_berth_bytes(channel->size, channel->grant.chunk_bytes);
     channel->grant.offset =
-        MPIDO_Arena_take(block_bytes(channel->size, channel->grant.chunk_bytes));
+        MPIDO_Arena_take(block_bytes(channel->size, channel->grant.berth_bytes));
     if (channel->grant.offset) {
         Block *block = MPIDO_Arena_address(channel->grant.offset);
         for (int rank = 0; rank < channel->size; rank++)
@@ -98,7 +115,8 @@ MPIDO_Channel *MPIDO_Channel_open(MPIDO_Channel *requested)
     }
     Block *block = MPIDO_Arena_address(requested->grant.offset);
     requested->slots = block->slots;
-    requested->chunks = (char *)block + chunks_offset(requested->size);
+    requested->berths = (char *)block + berths_offset(requested->size);
+    requested->has_untouched_berths = requested->grant.berth_bytes > requested->grant.chunk_bytes;
     MPIDO_Slot *slot = &block->slots[requested->rank];
     slot->pid = MPIDO_Remote_pid();
     atomic_store_explicit(&slot->call, requested->call, memory_order_release);
@@ -112,8 +130,20 @@ void MPIDO_Channel_close(MPIDO_Channel *channel)
     Block *block = MPIDO_Arena_address(channel->grant.offset);
     if (atomic_fetch_sub_explicit(&block->users, 1, memory_order_acq_rel) == 1)
         MPIDO_Arena_give(channel->grant.offset,
-                         block_bytes(channel->size, channel->grant.chunk_bytes));
+                         block_bytes(channel->size, channel->grant.berth_bytes));
     MPIDO_Pool_give(channel);
+}
+
+/* At once, or the next thousand posts would each meet a page fault. It is no matter if it fails. */
+void MPIDO_Channel_touch_berths(MPIDO_Channel *channel)
+{
+    channel->has_untouched_berths = false;
+#ifdef MADV_POPULATE_WRITE
+    char *first = MPIDO_Channel_payload(channel, channel->rank, 0, MPIDO_SHORTEST_STAGED);
+    const size_t into_page = (uintptr_t)first % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(first - into_page, into_page + (size_t)channel->grant.berth_bytes * MPIDO_CELLS,
+            MADV_POPULATE_WRITE);
+#endif
 }
 
 static bool has_reached(MPIDO_Position position, MPIDO_Position goal)

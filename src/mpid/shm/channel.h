@@ -1,13 +1,17 @@
 /* A team's share of the arena, through which its calls pass one at a time, in order.
  *
- *   | users | slot 0 | slot 1 | ... | chunks of rank 0 | chunks of rank 1 | ...
+ *   | users | slot 0 | slot 1 | ... | berths of rank 0 | berths of rank 1 | ...
  *            /        \
  *           | mark | cell 0 | ... | cell 7 |      128 bytes each, written only by their owner
  *
  * In a call, a rank makes numbered posts. Post i of call c goes to cell (c + i) % 8, whose flag
- * then names it. A short payload lies in the cell, next to the flag, and a longer one in the chunk
- * of the same number. A rank's mark says how far it has read, which tells the others when they may
- * write a cell again. Nothing is ever reset, and ranks need not agree on how many posts each makes.
+ * then names it. A short payload lies in the cell, next to the flag, and a longer one, of up to a
+ * chunk, in the berth of the same number. A rank's mark says how far it has read, which tells the
+ * others when they may write a cell again. Nothing is ever reset, and ranks need not agree on how
+ * many posts each makes.
+ *
+ * A berth may hold several chunks. Long payloads then go round it, since writing a line is several
+ * times faster once it has left its last reader's private cache.
  *
  * A rank reads the posts that are meant for it in rising order, and never goes back to one.
  *
@@ -34,7 +38,10 @@ typedef struct {
     _Alignas(128) _Atomic uint64_t flag;
     int32_t bytes;
     int32_t stride; /* between the lanes of a payload that has one for each peer */
-    char payload[MPIDO_CELL_PAYLOAD];
+    union {
+        char payload[MPIDO_CELL_PAYLOAD];
+        int32_t place; /* of a longer one, in the berth */
+    };
 } MPIDO_Cell;
 
 typedef struct {
@@ -58,9 +65,9 @@ typedef struct {
 typedef struct MPIDO_Channel {
     int rank, size;
     MPIDO_Slot *slots;
-    char *chunks;
+    char *berths;
     struct {
-        int64_t offset, chunk_bytes; /* the offset is 0 if the arena had no room */
+        int64_t offset, chunk_bytes, berth_bytes; /* the offset is 0 if the arena had no room */
     } grant;
 
     uint64_t call;        /* the one being served */
@@ -69,8 +76,10 @@ typedef struct MPIDO_Channel {
     struct {
         MPIDO_Position free_at; /* where its readers must be before the cell is written again */
         int reader;
+        int32_t place, next_place; /* in the berth: of what is reserved; after the last long post */
     } held[MPIDO_CELLS];
 
+    bool has_untouched_berths;
     MPIDO_Stager stager;
     int64_t last_posted; /* bytes */
 
@@ -92,6 +101,7 @@ MPIDO_Channel *MPIDO_Channel_open(MPIDO_Channel *requested);
 void MPIDO_Channel_close(MPIDO_Channel *channel);
 
 bool MPIDO_Channel_readers_passed(MPIDO_Channel *channel, int cell);
+void MPIDO_Channel_touch_berths(MPIDO_Channel *channel);
 
 static inline int MPIDO_Channel_cell(const MPIDO_Channel *channel, int64_t post)
 {
@@ -104,12 +114,13 @@ static inline uint64_t MPIDO_Channel_flag(const MPIDO_Channel *channel, int64_t 
     return channel->call << 16 | (uint16_t)post;
 }
 
+/* A payload of MPIDO_SHORTEST_STAGED bytes or more lies further on, by its place. */
 static inline char *MPIDO_Channel_payload(const MPIDO_Channel *channel, int rank, int cell,
                                           int64_t bytes)
 {
     if (bytes <= MPIDO_CELL_PAYLOAD)
         return channel->slots[rank].cells[cell].payload;
-    return channel->chunks + ((int64_t)rank * MPIDO_CELLS + cell) * channel->grant.chunk_bytes;
+    return channel->berths + ((int64_t)rank * MPIDO_CELLS + cell) * channel->grant.berth_bytes;
 }
 
 /* Whether the readers of the latest post in this one's cell are done with it. */
@@ -125,7 +136,14 @@ static inline char *MPIDO_Channel_reserve(MPIDO_Channel *channel, int64_t post, 
 {
     if (!MPIDO_Channel_was_read(channel, post))
         return NULL;
-    return MPIDO_Channel_payload(channel, channel->rank, MPIDO_Channel_cell(channel, post), bytes);
+    const int cell = MPIDO_Channel_cell(channel, post);
+    if (bytes >= MPIDO_SHORTEST_STAGED && channel->has_untouched_berths)
+        MPIDO_Channel_touch_berths(channel);
+    const int32_t next = channel->held[cell].next_place;
+    const bool goes_on =
+        bytes >= MPIDO_SHORTEST_STAGED && next + bytes <= channel->grant.berth_bytes;
+    channel->held[cell].place = goes_on ? next : 0;
+    return MPIDO_Channel_payload(channel, channel->rank, cell, bytes) + channel->held[cell].place;
 }
 
 /* `reader` is one rank or MPIDO_EVERYONE. */
@@ -136,6 +154,10 @@ static inline void MPIDO_Channel_post(MPIDO_Channel *channel, int64_t post, int 
     MPIDO_Cell *cell = &channel->slots[channel->rank].cells[index];
     cell->bytes = (int32_t)bytes;
     cell->stride = (int32_t)stride;
+    if (bytes >= MPIDO_SHORTEST_STAGED) {
+        const int32_t place = cell->place = channel->held[index].place;
+        channel->held[index].next_place = place + (int32_t)MPIDO_Round_up(bytes, sizeof *cell);
+    }
     atomic_store_explicit(&cell->flag, MPIDO_Channel_flag(channel, post), memory_order_release);
     channel->held[index].free_at = (MPIDO_Position){channel->call, post + 1};
     channel->held[index].reader = reader;
@@ -158,8 +180,9 @@ static inline MPIDO_Post MPIDO_Channel_peek(MPIDO_Channel *channel, int peer, in
         return (MPIDO_Post){0};
     }
     channel->moves++;
-    return (MPIDO_Post){MPIDO_Channel_payload(channel, peer, index, cell->bytes), cell->bytes,
-                        cell->stride};
+    const char *start = MPIDO_Channel_payload(channel, peer, index, cell->bytes);
+    return (MPIDO_Post){cell->bytes >= MPIDO_SHORTEST_STAGED ? start + cell->place : start,
+                        cell->bytes, cell->stride};
 }
 
 /* This rank is done with everyone's posts up to and including this one. */

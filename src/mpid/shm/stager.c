@@ -7,8 +7,9 @@
 /* Respites are odd, so that trials fall on different pieces of a call. */
 enum { LONGEST_RESPITE = 63 };
 
-/* What is stored past the cache makes the trip to memory twice, and the writer times only one. */
-enum { TRIPS_TO_MEMORY = 2 };
+/* What is stored past the cache must be read back from memory, which the writer does not time, and
+ * which takes about twice as long as storing it. */
+enum { WHOLE_TRIP = 3 };
 
 static void copy(bool bypasses, void *to, const void *from, int64_t bytes)
 {
@@ -22,7 +23,7 @@ static double cost_of_copy(bool bypasses, void *to, const void *from, int64_t by
 {
     const double start = MPIDO_Seconds();
     copy(bypasses, to, from, bytes);
-    return (MPIDO_Seconds() - start) / (double)bytes * (bypasses ? TRIPS_TO_MEMORY : 1);
+    return (MPIDO_Seconds() - start) / (double)bytes * (bypasses ? WHOLE_TRIP : 1);
 }
 
 /* It takes two wins in a row to change the way, since one may be due to a page fault. */

@@ -1,9 +1,9 @@
 /* Copies long payloads into shared memory, in whichever of two ways is faster at present.
  *
  * Ordinary stores win while the readers share a cache with the writer. Otherwise each line must
- * first be taken back from its last reader, and stores past the cache are about twice as fast. The
- * scheduler or a hypervisor can change which holds at any time, so now and then a copy goes the
- * other way, and is timed against the one before. Readers cannot tell the difference. */
+ * first be taken back from its last reader, and stores past the cache are two to four times as
+ * fast. The scheduler or a hypervisor can change which holds at any time, so now and then a copy
+ * goes the other way, and is timed against the one before. Readers cannot tell the difference. */
 #ifndef MPIDO_STAGER_H
 #define MPIDO_STAGER_H
 

@@ -7,9 +7,9 @@
 #include "shm/stager.h"
 #include "unit.h"
 
-enum { ROOM = 3 * MPIDO_SHORTEST_STAGED, GUARD = 0xa5 };
+enum { ROOM = 8192, GUARD = 0xa5 };
 
-static unsigned char source[ROOM], target[ROOM], wanted[ROOM];
+static _Alignas(4096) unsigned char source[ROOM], target[ROOM], wanted[ROOM];
 
 /* With no stager, the copy goes past the cache. */
 static void copy_at_random(Random *random, MPIDO_Stager *stager, int longest)

@@ -1,5 +1,16 @@
 #include "kernel/data.h"
 
+/* For long copies glibc may use `rep movsb`, which some processors run a byte at a time if the
+ * target lies just past the source within a page. Blocks of an odd length often do. */
+void MPIDO_Copy_long(void *to, const void *from, int64_t bytes)
+{
+    enum { PAGE = 4096, TOO_CLOSE = 32 };
+    const uintptr_t ahead = ((uintptr_t)to - (uintptr_t)from) % PAGE;
+    const int64_t piece = ahead > 0 && ahead < TOO_CLOSE ? MPIDO_LONGEST_PLAIN_COPY : bytes;
+    for (int64_t at = 0; at < bytes; at += piece)
+        memcpy((char *)to + at, (const char *)from + at, (size_t)MPIDO_Min(piece, bytes - at));
+}
+
 static void copy_between_layouts(MPIDO_Data to, MPIDO_Data from)
 {
     char packed[8 * MPIDO_KIB];

@@ -86,12 +86,18 @@ static inline MPIDO_Blocks MPIDO_Blocks_slice(MPIDO_Blocks blocks, int64_t offse
     return blocks;
 }
 
+enum { MPIDO_LONGEST_PLAIN_COPY = 2048 };
+
+void MPIDO_Copy_long(void *to, const void *from, int64_t bytes);
+
 /* A call to memcpy costs more than moving one or two words. */
 static inline void MPIDO_Copy_bytes(void *to, const void *from, int64_t bytes)
 {
     if (bytes >= 8 && bytes <= 16) {
         memcpy(to, from, 8);
         memcpy((char *)to + bytes - 8, (const char *)from + bytes - 8, 8);
+    } else if (bytes > MPIDO_LONGEST_PLAIN_COPY) {
+        MPIDO_Copy_long(to, from, bytes);
     } else if (bytes > 0) {
         memcpy(to, from, (size_t)bytes);
     }

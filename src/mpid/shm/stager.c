@@ -1,8 +1,7 @@
 #include "shm/stager.h"
 
-#include <string.h>
-
 #include "kernel/cache.h"
+#include "kernel/data.h"
 
 /* Respites are odd, so that trials fall on different pieces of a call. */
 enum { LONGEST_RESPITE = 63 };
@@ -16,7 +15,7 @@ static void copy(bool bypasses, void *to, const void *from, int64_t bytes)
     if (bypasses)
         MPIDO_Cache_bypass(to, from, bytes);
     else
-        memcpy(to, from, (size_t)bytes);
+        MPIDO_Copy_long(to, from, bytes);
 }
 
 static double cost_of_copy(bool bypasses, void *to, const void *from, int64_t bytes)

@@ -11,7 +11,7 @@ modulefiles/$(VERSION): maint/mpido.module.in mpich/folders
 	$(AM_V_GEN)sed $(foreach name,VERSION bindir libdir mandir datadir,-e 's|[@]$(name)@|$($(name))|') \
 	    $< >$@
 
-EXTRA_DIST += autogen.sh .clang-format .clang-tidy docs maint \
+EXTRA_DIST += autogen.sh .clang-format .clang-tidy src/mpid/host/preload/.clang-tidy docs maint \
     $(wildcard $(srcdir)/*.md $(srcdir)/LICENSE*)
 
 .PHONY: reference
@@ -34,3 +34,4 @@ list_flags = $(foreach file,$(call sources_of,$(1)),$(info $(file) $(call flags_
 .PHONY: list-flags
 list-flags:
 	@: $(foreach target,$(all_targets),$(call list_flags,$(call canonical,$(target))))
+	@: $(foreach file,$(simulation_own_sources),$(info $(file) $(simulation_flags)))

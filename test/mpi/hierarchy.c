@@ -92,9 +92,9 @@ static void chosen_by_the_rules(void)
         c.bytes = is_in(c.collective, BLOCK_PER_PEER) ? 4 * KiB : 1200 * KiB;
         trials[i] = trial_create(c);
     }
-    for (int i = 0; i < LENGTH(trials); i++)
+    for (int i = 0; i < LENGTH(collectives); i++)
         trial_start(trials[i]);
-    for (int i = LENGTH(trials) - 1; i >= 0; i--) {
+    for (int i = LENGTH(collectives) - 1; i >= 0; i--) {
         trial_finish(trials[i]);
         trial_free(trials[i]);
     }

@@ -116,7 +116,7 @@ static const Subject quadratic_subjects[] = {
 };
 
 static const Subject long_subjects[] = {
-    {MPIDO_BCAST, "hier_leaders", 4 * LONG},
+    {MPIDO_BCAST, "hier_leaders", INT64_C(4) * LONG},
     {MPIDO_ALLREDUCE, "hier_leaders", LONG},
     {MPIDO_ALLREDUCE, "hier_sliced", LONG},
 };

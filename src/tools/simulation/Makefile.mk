@@ -7,6 +7,10 @@ simulation_libraries = src/mpid/libmpido.la $(filter %.la,$(json_library))
 simulation_CPPFLAGS = $(layer_cppflags) -DSMPI_NO_OVERRIDE_MALLOC
 archive_of = $(dir $(1)).libs/$(notdir $(1:.la=.a))
 
+# For maint/lint. smpicc adds these itself.
+simulation_flags = $(DEFS) $(simulation_CPPFLAGS) $(AM_CFLAGS) -isystem /usr/include/smpi \
+    -include smpi_helpers.h
+
 EXTRA_DIST += $(simulation_own_sources)
 CLEANFILES += mpido-simulation $(simulation_objects)
 

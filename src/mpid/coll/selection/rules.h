@@ -63,10 +63,10 @@ static inline uint32_t MPIDO_Whole_set(MPIDO_Set set)
 }
 
 typedef struct {
-    uint32_t sets[MPIDO_SETS]; /* a bit for each member that matches */
     MPIDO_Interval limits[MPIDO_LIMITS];
     const char *protocol; /* the registry's string; each of the collectives has one so named */
     MPIDO_Tuning tuning;
+    uint32_t sets[MPIDO_SETS]; /* a bit for each member that matches */
     int line;
 } MPIDO_Rule;
 

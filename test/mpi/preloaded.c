@@ -8,19 +8,21 @@
 
 enum { BUFFER_BYTES = 1 << 16, ORIGIN = BUFFER_BYTES / 4, COPIES = 3 };
 
-/* A broadcast must move the bytes that the library's own packing does, in the same order. */
-static void expect_like_library(const char *name, MPI_Datatype type)
+/* A broadcast of `type` must move the bytes that the library packs for `equal`, in the same order.
+ */
+static void expect_like_library(const char *name, MPI_Datatype type, MPI_Datatype equal)
 {
     static unsigned char source[BUFFER_BYTES], packed[BUFFER_BYTES], got[BUFFER_BYTES],
         wanted[BUFFER_BYTES];
     job_note("%s", name);
     MPI_Type_commit(&type);
+    MPI_Type_commit(&equal);
     for (int i = 0; i < BUFFER_BYTES; i++)
         source[i] = (unsigned char)mix(1, i);
     int bytes = 0, position = 0;
-    MPI_Pack(source + ORIGIN, COPIES, type, packed, BUFFER_BYTES, &bytes, MPI_COMM_WORLD);
+    MPI_Pack(source + ORIGIN, COPIES, equal, packed, BUFFER_BYTES, &bytes, MPI_COMM_WORLD);
     memset(wanted, 0, sizeof wanted);
-    MPI_Unpack(packed, bytes, &position, wanted + ORIGIN, COPIES, type, MPI_COMM_WORLD);
+    MPI_Unpack(packed, bytes, &position, wanted + ORIGIN, COPIES, equal, MPI_COMM_WORLD);
 
     memset(got, 0, sizeof got);
     if (world_rank == 0)
@@ -33,37 +35,72 @@ static void expect_like_library(const char *name, MPI_Datatype type)
 }
 
 /* Each type is freed before the next is made, which so takes over its handle. */
-#define CHECK_TYPE(constructor, ...)             \
-    do {                                         \
-        MPI_Datatype made;                       \
-        constructor(__VA_ARGS__, &made);         \
-        expect_like_library(#constructor, made); \
+#define CHECK_TYPE(constructor, ...)                   \
+    do {                                               \
+        MPI_Datatype made;                             \
+        constructor(__VA_ARGS__, &made);               \
+        expect_like_library(#constructor, made, made); \
     } while (0)
 
 #define LIST(Type, ...) ((const Type[]){__VA_ARGS__})
 
 /* With the counts of int, and then with the large ones. */
-#define CHECK_CONSTRUCTORS(c, Count, Address, old)                                              \
-    CHECK_TYPE(MPI_Type_contiguous##c, 3, old);                                                 \
-    CHECK_TYPE(MPI_Type_vector##c, 3, 2, -4, old);                                              \
-    CHECK_TYPE(MPI_Type_create_hvector##c, 3, 2, 104, old);                                     \
-    CHECK_TYPE(MPI_Type_indexed##c, 3, LIST(Count, 2, 0, 1), LIST(Count, 1, 9, 0), old);        \
-    CHECK_TYPE(MPI_Type_create_hindexed##c, 2, LIST(Count, 2, 1), LIST(Address, 80, -80), old); \
-    CHECK_TYPE(MPI_Type_create_indexed_block##c, 3, 2, LIST(Count, 7, 0, 3), old);              \
-    CHECK_TYPE(MPI_Type_create_hindexed_block##c, 2, 2, LIST(Address, 200, 8), old);            \
-    CHECK_TYPE(MPI_Type_create_struct##c, 3, LIST(Count, 1, 2, 3), LIST(Address, 400, 8, 200),  \
-               LIST(MPI_Datatype, old, old, MPI_CHAR));                                         \
-    CHECK_TYPE(MPI_Type_create_resized##c, old, -8, 120);                                       \
-    for (int order = 0; order < 2; order++) {                                                   \
-        CHECK_TYPE(MPI_Type_create_subarray##c, 3, LIST(Count, 4, 5, 3), LIST(Count, 2, 3, 3),  \
-                   LIST(Count, 1, 2, 0), order ? MPI_ORDER_C : MPI_ORDER_FORTRAN, old);         \
-        for (int rank = 0; rank < 6; rank++)                                                    \
-            CHECK_TYPE(                                                                         \
-                MPI_Type_create_darray##c, 6, rank, 3, LIST(Count, 7, 2, 11),                   \
-                LIST(int, MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_NONE, MPI_DISTRIBUTE_CYCLIC),    \
-                LIST(int, MPI_DISTRIBUTE_DFLT_DARG, MPI_DISTRIBUTE_DFLT_DARG, 2),               \
-                LIST(int, 3, 1, 2), order ? MPI_ORDER_C : MPI_ORDER_FORTRAN, old);              \
+#define CHECK_CONSTRUCTORS(c, Count, Address, old)                                                \
+    CHECK_TYPE(MPI_Type_contiguous##c, 3, old);                                                   \
+    CHECK_TYPE(MPI_Type_vector##c, 3, 2, -4, old);                                                \
+    CHECK_TYPE(MPI_Type_create_hvector##c, 3, 2, 104, old);                                       \
+    CHECK_TYPE(MPI_Type_indexed##c, 3, LIST(Count, 2, 0, 1), LIST(Count, 1, 9, 0), old);          \
+    CHECK_TYPE(MPI_Type_create_hindexed##c, 2, LIST(Count, 2, 1), LIST(Address, 80, -80), old);   \
+    CHECK_TYPE(MPI_Type_create_indexed_block##c, 3, 2, LIST(Count, 7, 0, 3), old);                \
+    CHECK_TYPE(MPI_Type_create_hindexed_block##c, 2, 2, LIST(Address, 200, 8), old);              \
+    CHECK_TYPE(MPI_Type_create_struct##c, 3, LIST(Count, 1, 2, 3), LIST(Address, 400, 8, 200),    \
+               LIST(MPI_Datatype, old, old, MPI_CHAR));                                           \
+    CHECK_TYPE(MPI_Type_create_resized##c, old, -8, 120);                                         \
+    for (int order = 0; order < 2; order++) {                                                     \
+        CHECK_TYPE(MPI_Type_create_subarray##c, 3, LIST(Count, 4, 5, 3), LIST(Count, 2, 3, 3),    \
+                   LIST(Count, 1, 2, 0), order ? MPI_ORDER_C : MPI_ORDER_FORTRAN, old);           \
+    }                                                                                             \
+    for (int rank = 0; rank < 6; rank++) {                                                        \
+        MPI_Datatype by_columns, by_rows = reversed_darray(rank, old),                            \
+                                 listed = darray_as_list(rank, old);                              \
+        MPI_Type_create_darray##c(                                                                \
+            6, rank, 3, LIST(Count, 7, 2, 11),                                                    \
+            LIST(int, MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_NONE, MPI_DISTRIBUTE_CYCLIC),          \
+            LIST(int, MPI_DISTRIBUTE_DFLT_DARG, MPI_DISTRIBUTE_DFLT_DARG, 2), LIST(int, 3, 1, 2), \
+            MPI_ORDER_FORTRAN, old, &by_columns);                                                 \
+        expect_like_library("a darray in Fortran's order", by_columns, listed);                   \
+        expect_like_library("a darray in C's order", by_rows, listed);                            \
+        MPI_Type_free(&listed);                                                                   \
     }
+
+/* The same elements one by one, since Intel MPI packs others for these two darrays. */
+static MPI_Datatype darray_as_list(int rank, MPI_Datatype old)
+{
+    enum { ELEMENTS = 7 * 2 * 11 };
+    int places[ELEMENTS], count = 0;
+    for (int place = 0; place < ELEMENTS; place++)
+        if (place % 7 / 3 == rank / 2 && place / 14 / 2 % 2 == rank % 2)
+            places[count++] = place;
+    MPI_Datatype list, whole;
+    MPI_Aint lb, extent;
+    MPI_Type_get_extent(old, &lb, &extent);
+    MPI_Type_create_indexed_block(count, 1, places, old, &list);
+    MPI_Type_create_resized(list, 0, ELEMENTS * extent, &whole);
+    MPI_Type_free(&list);
+    return whole;
+}
+
+/* And in C's order. */
+static MPI_Datatype reversed_darray(int rank, MPI_Datatype old)
+{
+    MPI_Datatype type;
+    MPI_Type_create_darray(
+        6, rank % 2 * 3 + rank / 2, 3, LIST(int, 11, 2, 7),
+        LIST(int, MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_NONE, MPI_DISTRIBUTE_BLOCK),
+        LIST(int, 2, MPI_DISTRIBUTE_DFLT_DARG, MPI_DISTRIBUTE_DFLT_DARG), LIST(int, 2, 1, 3),
+        MPI_ORDER_C, old, &type);
+    return type;
+}
 
 static void every_constructor(void)
 {

@@ -110,6 +110,18 @@ static void key_on_a_persistent_request(void)
     MPI_Request_free(&request);
 }
 
+static void key_on_no_communicator(void)
+{
+    MPI_Info info = info_with(KEY, "ring");
+    MPI_Comm comm;
+    MPI_Comm_split_type(MPI_COMM_WORLD, world_rank ? MPI_COMM_TYPE_SHARED : MPI_UNDEFINED, 0, info,
+                        &comm);
+    expect((comm == MPI_COMM_NULL) == (world_rank == 0), "the wrong ranks got a communicator");
+    if (comm != MPI_COMM_NULL)
+        MPI_Comm_free(&comm);
+    MPI_Info_free(&info);
+}
+
 static void counts(void)
 {
     static const struct {
@@ -190,6 +202,7 @@ static void misfit_elsewhere(void)
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {SCENARIO(key_on_a_communicator),
+                                         SCENARIO(key_on_no_communicator),
                                          SCENARIO(bad_keys),
                                          SCENARIO(key_on_a_persistent_request),
                                          SCENARIO(counts),

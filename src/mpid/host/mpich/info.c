@@ -27,7 +27,8 @@ bool MPIDO_mpich_apply_hints(const MPIR_Comm *comm)
 
 void MPIDO_mpich_set_hints(MPIR_Comm *comm, const MPIR_Info *info)
 {
-    if (!MPIDO_mpich_running)
+    /* MPI_Comm_split_type sets the info even where it has made no communicator. */
+    if (!MPIDO_mpich_running || !comm)
         return;
     comm->hints[SLOT] = with_info(comm, info);
     if (!MPIDO_mpich_apply_hints(comm))

@@ -28,7 +28,7 @@ mpi_tests = \
     test/mpi/huge.test \
     test/mpi/mpich-coll.test
 
-EXTRA_DIST += test/mpi/thread-sanitizer.supp
+EXTRA_DIST += test/mpi/leak-sanitizer.supp test/mpi/thread-sanitizer.supp
 EXTRA_DIST += test/mpi/lib.sh test/mpi/mpich-suite.sh test/mpi/hello.f90 test/mpi/hello.cpp
 
 check_LTLIBRARIES += test/mpi/libharness.la

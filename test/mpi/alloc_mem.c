@@ -118,6 +118,10 @@ static void cost_little_after_mlockall(void)
 
 static void reach_a_rank_that_cannot_map_them(void)
 {
+#ifdef __SANITIZE_ADDRESS__
+    job_skip("AddressSanitizer needs all of the address space");
+    return;
+#endif
     if (world_rank == 1)
         setrlimit(RLIMIT_AS,
                   &(struct rlimit){(rlim_t)sysconf(_SC_PHYS_PAGES) * (rlim_t)getpagesize(),

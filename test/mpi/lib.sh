@@ -6,7 +6,8 @@
 
 export FI_PROVIDER=tcp FI_TCP_IFACE=lo FI_SOCKETS_IFACE=lo
 TSAN_OPTIONS=suppressions=$(realpath "$(dirname "${BASH_SOURCE[0]}")/thread-sanitizer.supp")
-export TSAN_OPTIONS
+LSAN_OPTIONS=print_suppressions=0:${TSAN_OPTIONS/%thread-sanitizer.supp/leak-sanitizer.supp}
+export TSAN_OPTIONS LSAN_OPTIONS
 
 bin=${MPIDO_TEST_BIN:?must name the folder of the test programs}
 work=${MPIDO_TEST_WORK:?must name a folder to write in}/mpi/$(basename "$0" .test)

@@ -129,6 +129,9 @@ const char *bench_measure(BenchTeam *team, BenchBuffers *buffers, const BenchCas
 
     if (what->bytes <= LARGEST_BATCHED && what->outstanding == 1 && !overlaps)
         choose_batch(&sampler, effort);
+    else
+        for (int turn = 1; turn < run.turns; turn++)
+            time_batch(&sampler); /* a root's first call may set something up */
     collect(&sampler, effort->seconds, effort->samples);
     *result = (BenchResult){
         .median = quantile(&sampler, 0.5),

@@ -54,22 +54,30 @@ static MPIDO_Status push(const MPIDO_Shm_run *run, int peer, int64_t offset, con
     return MPIDO_Remote_write(pid_of(run, peer), to, from, bytes);
 }
 
-static MPIDO_Status push_to_all(const MPIDO_Shm_run *run, int64_t offset, const void *from,
-                                int64_t bytes)
+/* To every other rank but one that `has_it`, which may be this one. */
+static MPIDO_Status push_to_all(const MPIDO_Shm_run *run, int has_it, int64_t offset,
+                                const void *from, int64_t bytes)
 {
     MPIDO_Status status = MPIDO_OK;
-    for (int turn = 0; turn < run->channel->size - 1 && status == MPIDO_OK; turn++)
-        status = push(run, MPIDO_Channel_other(run->channel, turn), offset, from, bytes);
+    for (int turn = 0; turn < run->channel->size - 1 && status == MPIDO_OK; turn++) {
+        const int peer = MPIDO_Channel_other(run->channel, turn);
+        if (peer != has_it)
+            status = push(run, peer, offset, from, bytes);
+    }
     return status;
 }
 
+/* A rank serves the same share whatever the root, so its cache keeps the lines that it writes. */
 static MPIDO_Status work_on_bcast(const MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
-    char *buffer = MPIDO_Data_address(call->recv.data);
-    const int64_t pulled = (call->span - call->span / call->size) & -64;
-    if (call->rank != call->root)
-        return pull(run, call->root, 0, buffer, pulled);
-    return push_to_all(run, pulled, buffer + pulled, call->span - pulled);
+    const MPIDO_Data share = MPIDO_Shm_share(call, MPIDO_Data_at(NULL, call->span), call->rank);
+    char *own = MPIDO_Data_address(call->recv.data) + share.offset;
+    MPIDO_Status status = MPIDO_OK;
+    if (share.bytes > 0 && call->rank != call->root)
+        status = pull(run, call->root, share.offset, own, share.bytes);
+    if (share.bytes > 0 && status == MPIDO_OK)
+        status = push_to_all(run, call->root, share.offset, own, share.bytes);
+    return status;
 }
 
 static MPIDO_Status work_on_gather(const MPIDO_Shm_run *run, const MPIDO_Call *call)
@@ -108,7 +116,7 @@ static MPIDO_Status reduce_piece(const MPIDO_Shm_run *run, const MPIDO_Call *cal
     if (status != MPIDO_OK)
         return status;
     if (call->collective == MPIDO_ALLREDUCE)
-        return push_to_all(run, offset, result, bytes);
+        return push_to_all(run, call->rank, offset, result, bytes);
     return in_place ? MPIDO_OK : push(run, call->root, offset, result, bytes);
 }
 

@@ -37,7 +37,7 @@ function figure(first,    p, c, count, names, shortest, longest, title) {
     title = cluster[first]
     sub(/_/, " ", title)
     print "set output 'simulated-" cluster[first] "-" per_node[first] ".svg'"
-    print "set key at screen 0.5,0.005 center bottom horizontal"
+    print "set key at screen 0.5,0.005 center bottom vertical maxrows 1"
     print "set multiplot layout 2," count " margins 0.06,0.98,0.15,0.88 spacing 0.055,0.13 title " \
           "'SIMULATED: microseconds against ranks; " title ", " per_node[first] " per node'"
     for (c = 1; c <= count; c++)

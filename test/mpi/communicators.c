@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 static size_t limit_per_rank(void)
 {
@@ -108,6 +111,9 @@ static void messages_longer_than_the_arena(void)
 /* The job's exit status judges what MPI_Finalize makes of it. */
 static void one_left_unfreed(void)
 {
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_disable(); /* the leak is this program's own */
+#endif
     use(comm_create(DUPLICATE), 0);
 }
 

@@ -3,6 +3,11 @@
 
 #include "ofi/strict.h"
 
+/* The fences order the provider's writes, which ThreadSanitizer does not see either. */
+#if defined __SANITIZE_THREAD__ && !defined __clang__
+#pragma GCC diagnostic ignored "-Wtsan"
+#endif
+
 enum { BEGINNING, AWAITING_CHILDREN, AWAITING_ZEROS, RUNNING };
 
 /* A peer that is outside MPI answers no alarm, but finds it when it next looks. */

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <threads.h>
 
 enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 
@@ -20,11 +21,26 @@ typedef struct {
 
 static const double STEADY_WITHIN = 1.5;
 
+/* A hypervisor places a core anew when it wakes, so sleeping brings a rare placement sooner. Returns
+ * the last time of a line's exchange, which is the same on all ranks. */
+static double await_line(BenchTeam *team, Range wanted)
+{
+    enum { NAPS = 150, NAP_NANOSECONDS = 20 * 1000 * 1000 };
+    double line = bench_team_line_time(team);
+
+    for (int naps = wanted.max > 0 ? NAPS : 0;
+         naps > 0 && (line * 1e6 < wanted.min || line * 1e6 > wanted.max); naps--) {
+        thrd_sleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+        line = bench_team_line_time(team);
+    }
+    return line;
+}
+
 static void measure_case(const BenchCase *what, void *context)
 {
     Session *session = context;
     BenchResult result;
-    const double before = bench_team_line_time(&session->team);
+    const double before = await_line(&session->team, session->options->awaited_line);
     const char *problem =
         bench_measure(&session->team, &session->buffers, what, &session->options->effort, &result);
     const double after = bench_team_line_time(&session->team);

@@ -67,6 +67,7 @@ enum {
     SLEEP,
     TIME,
     SAMPLES,
+    AWAIT_LINE,
     FORMAT,
     OUTPUT,
     ADD_GRID,
@@ -86,6 +87,7 @@ static const struct option LONG_OPTIONS[] = {
     {"sleep", required_argument, NULL, SLEEP},
     {"time", required_argument, NULL, TIME},
     {"samples", required_argument, NULL, SAMPLES},
+    {"await-line", required_argument, NULL, AWAIT_LINE},
     {"format", required_argument, NULL, FORMAT},
     {"output", required_argument, NULL, OUTPUT},
     {"grid", optional_argument, NULL, ADD_GRID},
@@ -123,6 +125,8 @@ static bool apply(Options *options, int key, const char *value)
         return read_positive(value, &options->effort.seconds, error);
     case SAMPLES:
         return read_count(value, BENCH_MAX_SAMPLES, &options->effort.samples, error);
+    case AWAIT_LINE:
+        return read_range(value, &options->awaited_line, error);
     case FORMAT:
         if (!read_name(value, format_name, &number, error))
             return false;

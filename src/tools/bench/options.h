@@ -18,6 +18,7 @@ typedef struct {
     Choices forms, types, ops, memories, outstanding;
     bool in_place;
     BenchEffort effort;
+    Range awaited_line; /* microseconds; all zero if any will do */
 
     Format format;
     const char *output;

@@ -48,6 +48,17 @@ bool read_positive(const char *text, double *value, char error[ERROR_MAX])
     return true;
 }
 
+bool read_range(const char *text, Range *range, char error[ERROR_MAX])
+{
+    char *colon, *end = NULL;
+
+    range->min = strtod(text, &colon);
+    if (colon > text && *colon == ':')
+        range->max = strtod(colon + 1, &end);
+    return (end && *end == '\0' && range->min >= 0 && range->min < range->max) ||
+           reject(error, "expected MIN:MAX, with MIN below MAX");
+}
+
 bool choices_add(Choices *choices, int value, char error[ERROR_MAX])
 {
     for (int i = 0; i < choices->count; i++)

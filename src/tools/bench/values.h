@@ -13,6 +13,10 @@ typedef struct {
     int values[MAX_CHOICES];
 } Choices;
 
+typedef struct {
+    double min, max;
+} Range;
+
 /* Gives the name at an index of some table, or NULL just past its end. */
 typedef const char *NameOf(int index);
 
@@ -22,6 +26,7 @@ __attribute__((format(printf, 2, 3))) bool reject(char error[ERROR_MAX], const c
 bool read_name(const char *text, NameOf *name_of, int *index, char error[ERROR_MAX]);
 bool read_count(const char *text, int most, int *count, char error[ERROR_MAX]);
 bool read_positive(const char *text, double *value, char error[ERROR_MAX]);
+bool read_range(const char *text, Range *range, char error[ERROR_MAX]);
 
 /* Both ignore a value that the list already has. */
 bool choices_add(Choices *choices, int value, char error[ERROR_MAX]);

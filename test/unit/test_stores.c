@@ -72,12 +72,12 @@ static void only_long_output_overflows(void **state)
     assert_false(MPIDO_Cache_overflows(MPIDO_MIB, 1000));
     setenv("HWLOC_SYNTHETIC", "package:2 l3:1(size=67108864) core:4 pu:2", 1);
     MPIDO_Node_topology *topology = MPIDO_Node_topology_load();
-    MPIDO_world.last_cache = topology->last_cache;
+    MPIDO_world.caches = topology->caches;
     free(topology);
-    assert_false(MPIDO_Cache_overflows(16 * MPIDO_MIB - 1, 2));
-    assert_true(MPIDO_Cache_overflows(16 * MPIDO_MIB, 2));
-    assert_false(MPIDO_Cache_overflows(8 * MPIDO_MIB - 1, 8));
-    assert_true(MPIDO_Cache_overflows(8 * MPIDO_MIB, 8));
+    assert_false(MPIDO_Cache_overflows(47 * MPIDO_MIB, 2));
+    assert_true(MPIDO_Cache_overflows(48 * MPIDO_MIB, 2));
+    assert_false(MPIDO_Cache_overflows(23 * MPIDO_MIB, 8));
+    assert_true(MPIDO_Cache_overflows(24 * MPIDO_MIB, 8));
 }
 
 int main(void)

@@ -4,6 +4,7 @@
 
 #include "coll/selection/stats.h"
 #include "transport/link/link.h"
+#include "transport/shm/shuttle.h"
 #include "transport/shm/single_copy.h"
 
 static const MPIDO_Counter of_transports[] = {
@@ -16,6 +17,9 @@ static const MPIDO_Counter of_transports[] = {
     {.name = "mpido_bytes_unstaged",
      .summary = "Bytes that this rank posted from private memory, for lack of staging.",
      .count = &MPIDO_single_copy.bytes_unstaged},
+    {.name = "mpido_bytes_shuttled",
+     .summary = "Bytes that this rank posted in buffers that it takes turns to write with a peer.",
+     .count = &MPIDO_shuttles.bytes_posted},
     {.name = "mpido_own_path_messages",
      .summary = "Messages that this rank sent on the layer's own path between nodes.",
      .count = &MPIDO_own_path.messages},

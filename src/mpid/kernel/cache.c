@@ -32,6 +32,6 @@ void MPIDO_Cache_bypass(void *to, const void *from, int64_t bytes)
 
 bool MPIDO_Cache_share_is_below(int64_t bytes, int ranks)
 {
-    const MPIDO_Last_cache last = MPIDO_World_last_cache();
-    return last.bytes / MPIDO_Max(MPIDO_Min(last.cores, ranks), 1) <= bytes;
+    const MPIDO_Caches caches = MPIDO_World_caches();
+    return caches.last_bytes / MPIDO_Max(MPIDO_Min(caches.last_cores, ranks), 1) <= bytes;
 }

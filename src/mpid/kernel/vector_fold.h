@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "kernel/cache.h"
 #include "kernel/tiles.h"
 
 #define VECTOR_OF(type) type __attribute__((vector_size(VECTOR_BYTES)))
@@ -19,6 +20,7 @@ typedef VECTOR_OF(uint64_t) Vector;
 typedef Vector Combine(Vector left, Vector right);
 
 enum { WORD_BYTES = 8, TWO_WORDS_BYTES = 16, FOUR_VECTORS_BYTES = 4 * VECTOR_BYTES };
+enum { PREFETCH_BYTES = 8192 }; /* in flight, over all inputs */
 
 /* Loads a whole vector, or up to two words padded with zeros. No op raises a floating-point
  * exception on the zeros. */
@@ -42,13 +44,27 @@ VECTOR_INLINE void store(void *buffer, int64_t offset, int bytes, Vector value)
     memcpy((char *)buffer + offset, &value, bytes);
 }
 
+/* An input often lies in another core's cache, from where the processor's own prefetcher fetches
+ * too little at a time. Nothing past the end is fetched, since a peer may be about to write there.
+ */
+VECTOR_INLINE void prefetch(const void *const in[], int inputs, int64_t from, int64_t to)
+{
+    for (int64_t at = from; at < to; at += MPIDO_CACHE_LINE)
+        for (int i = 0; i < inputs; i++)
+            __builtin_prefetch((const char *)in[i] + at);
+}
+
 /* Four independent accumulators hide the op's latency. Returns the offset reached. */
 VECTOR_INLINE int64_t fold_by_four_vectors(Combine *combine, void *out, const void *const in[],
                                            int inputs, int64_t bytes)
 {
     const int64_t step = VECTOR_BYTES;
     int64_t at = 0;
+    const int64_t ahead = PREFETCH_BYTES / inputs;
+    prefetch(in, inputs, FOUR_VECTORS_BYTES, MPIDO_Min(ahead, bytes));
     for (; at + FOUR_VECTORS_BYTES <= bytes; at += FOUR_VECTORS_BYTES) {
+        if (at + ahead + FOUR_VECTORS_BYTES <= bytes)
+            prefetch(in, inputs, at + ahead, at + ahead + FOUR_VECTORS_BYTES);
         Vector a = load(in[0], at, VECTOR_BYTES);
         Vector b = load(in[0], at + step, VECTOR_BYTES);
         Vector c = load(in[0], at + 2 * step, VECTOR_BYTES);

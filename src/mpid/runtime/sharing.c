@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
     uint64_t listener; /* where it awaits the files, or 0 */
     MPIDO_Placed_rank placed;
+    int64_t l2_bytes;
     uint8_t works;       /* ARENA, HEAP and ATTACH */
     uint8_t malloc_kind; /* an MPIDO_Malloc_kind */
     bool same_launcher;  /* as the node's first rank */
@@ -96,7 +97,7 @@ static MPIDO_Place learn_topology(void)
     }
     if (!topology)
         return MPIDO_NO_PLACE;
-    MPIDO_world.last_cache = topology->last_cache;
+    MPIDO_world.caches = topology->caches;
     const MPIDO_Place place = wants_place ? MPIDO_Place_of_this_thread(topology) : MPIDO_NO_PLACE;
     free(topology);
     return place;
@@ -200,6 +201,14 @@ static uint64_t settle_traits(const Outcome outcomes[])
            (works & ATTACH ? MPIDO_SINGLE_COPY : 0);
 }
 
+/* The ranks must cut data alike, even one that has failed to read the topology. The first rank
+ * always has the file. */
+static void settle_caches(const Outcome outcomes[])
+{
+    MPIDO_world.caches = MPIDO_World_caches();
+    MPIDO_world.caches.l2_bytes = outcomes[0].l2_bytes;
+}
+
 /* A rank that is alone on its node has no one to share with. */
 static void settle_malloc(const Outcome outcomes[])
 {
@@ -271,6 +280,7 @@ static MPIDO_Status agree(Outcome outcomes[], const Rank_info *first, const Rank
     if (listener < 0)
         mine.listener = 0;
     mine.placed.place = lacks_file ? MPIDO_NO_PLACE : learn_topology();
+    mine.l2_bytes = MPIDO_World_caches().l2_bytes;
     mine.same_launcher = MPIDO_Launcher_find() == first->launcher;
     mine.wants_retry = lacks_file || (MPIDO_settings.single_copy && !(mine.works & ATTACH));
     MPIDO_Status status = MPIDO_host.node_allgather(&mine, outcomes, sizeof mine);
@@ -307,6 +317,7 @@ static MPIDO_Status share(Rank_info infos[], Outcome outcomes[])
     const uint64_t traits = settle_traits(outcomes);
     if ((traits & MPIDO_CANNOT_SHARE) && MPIDO_world.node_rank == 0 && MPIDO_world.node_size > 1)
         say_why_not(outcomes, mine.error, send_error);
+    settle_caches(outcomes);
     settle_malloc(outcomes);
     status = share_traits(traits);
     return status == MPIDO_OK ? keep_places(outcomes) : status;

@@ -4,17 +4,20 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-static MPIDO_Last_cache last_cache_of(hwloc_topology_t machine)
+static MPIDO_Caches caches_of(hwloc_topology_t machine)
 {
-    MPIDO_Last_cache cache = {INT64_MAX, 1};
+    MPIDO_Caches caches = MPIDO_ASSUMED_CACHES;
     for (hwloc_obj_t object = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, 0); object;
-         object = object->parent)
-        if (hwloc_obj_type_is_dcache(object->type) && object->attr->cache.size > 0)
-            cache = (MPIDO_Last_cache){
-                (int64_t)object->attr->cache.size,
-                hwloc_get_nbobjs_inside_cpuset_by_type(machine, object->cpuset, HWLOC_OBJ_CORE),
-            };
-    return cache;
+         object = object->parent) {
+        if (!hwloc_obj_type_is_dcache(object->type) || object->attr->cache.size == 0)
+            continue;
+        caches.last_bytes = (int64_t)object->attr->cache.size;
+        caches.last_cores =
+            hwloc_get_nbobjs_inside_cpuset_by_type(machine, object->cpuset, HWLOC_OBJ_CORE);
+        if (object->type == HWLOC_OBJ_L2CACHE)
+            caches.l2_bytes = caches.last_bytes;
+    }
+    return caches;
 }
 
 /* A processor may have several NUMA nodes, as of DRAM and of HBM. The first counts. */
@@ -45,7 +48,7 @@ MPIDO_Node_topology *MPIDO_Node_topology_load(void)
     MPIDO_Node_topology *topology = calloc(1, sizeof *topology);
     if (!topology)
         return NULL;
-    topology->last_cache = (MPIDO_Last_cache){INT64_MAX, 1};
+    topology->caches = MPIDO_ASSUMED_CACHES;
     hwloc_topology_t machine;
     if (hwloc_topology_init(&machine) != 0)
         return topology;
@@ -54,7 +57,7 @@ MPIDO_Node_topology *MPIDO_Node_topology_load(void)
     /* The other ranks may be in other cgroups. */
     hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     if (hwloc_topology_load(machine) == 0) {
-        topology->last_cache = last_cache_of(machine);
+        topology->caches = caches_of(machine);
         place_cpus(topology, machine);
     }
     hwloc_topology_destroy(machine);

@@ -5,17 +5,20 @@
 
 #include "topology/place.h"
 
-/* The processor's last-level cache. */
 typedef struct {
-    int64_t bytes; /* INT64_MAX if hwloc cannot tell */
-    int cores;     /* that share it */
-} MPIDO_Last_cache;
+    int64_t l2_bytes;
+    int64_t last_bytes; /* of the last level */
+    int last_cores;     /* that share that */
+} MPIDO_Caches;
+
+/* Where hwloc cannot tell: a common L2, and a last level that no output overflows. */
+#define MPIDO_ASSUMED_CACHES ((MPIDO_Caches){INT64_C(1) << 20, INT64_MAX, 1})
 
 /* A binding to a processor with a higher number counts as no binding. */
 enum { MPIDO_MAX_CPUS = 4096 };
 
 typedef struct {
-    MPIDO_Last_cache last_cache;
+    MPIDO_Caches caches;
     int cpus; /* the entries that are filled in */
     MPIDO_Place place_of_cpu[MPIDO_MAX_CPUS];
 } MPIDO_Node_topology;

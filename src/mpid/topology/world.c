@@ -47,7 +47,7 @@ MPIDO_Place MPIDO_World_place_of(int rank)
     return found ? found->place : MPIDO_NO_PLACE;
 }
 
-MPIDO_Last_cache MPIDO_World_last_cache(void)
+MPIDO_Caches MPIDO_World_caches(void)
 {
-    return MPIDO_world.last_cache.bytes ? MPIDO_world.last_cache : (MPIDO_Last_cache){INT64_MAX, 1};
+    return MPIDO_world.caches.last_bytes ? MPIDO_world.caches : MPIDO_ASSUMED_CACHES;
 }

@@ -22,8 +22,8 @@ typedef struct {
     int node_rank, node_size;  /* this process among those of its node */
     MPIDO_Placed_rank *placed; /* those of this node, ascending; none if all have one place */
     int placed_count;
-    MPIDO_Sequence traits;       /* by node: how its ranks can share, as bits of MPIDO_Trait */
-    MPIDO_Last_cache last_cache; /* all zero until it is known */
+    MPIDO_Sequence traits; /* by node: how its ranks can share, as bits of MPIDO_Trait */
+    MPIDO_Caches caches;   /* all zero until they are known */
 } MPIDO_World;
 
 extern MPIDO_World MPIDO_world;
@@ -48,6 +48,7 @@ static inline uint32_t MPIDO_World_traits_of(int node)
     return (uint32_t)MPIDO_Sequence_at(&MPIDO_world.traits, node);
 }
 
-MPIDO_Last_cache MPIDO_World_last_cache(void);
+/* After start-up, `l2_bytes` is the same on all ranks of a node. */
+MPIDO_Caches MPIDO_World_caches(void);
 
 #endif

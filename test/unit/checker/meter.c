@@ -30,7 +30,7 @@ static void read_meter(Meter *meter, Work *work)
             domains_count_post(channel, meter->ranks, index);
             work->staged_bytes += line->bytes;
             work->unstaged_posts +=
-                line->bytes > MPIDO_INLINE_BYTES && line->buffer.offset == MPIDO_UNSTAGED;
+                line->bytes > MPIDO_INLINE_BYTES && line->buffer.place.offset == MPIDO_UNSTAGED;
         }
         meter->flags[index] = line->flag;
     }

@@ -167,6 +167,7 @@ void act_as(Rank *rank)
     MPIDO_progress = rank->progress;
     MPIDO_portion = rank->portion;
     MPIDO_staging = rank->staging;
+    MPIDO_shuttles = rank->shuttles;
 }
 
 void stop_acting(void)
@@ -175,5 +176,6 @@ void stop_acting(void)
     world.acting->progress = MPIDO_progress;
     world.acting->portion = MPIDO_portion;
     world.acting->staging = MPIDO_staging;
+    world.acting->shuttles = MPIDO_shuttles;
     world.acting = NULL;
 }

@@ -75,6 +75,7 @@ typedef struct MPIDO_Host_comm {
     MPIDO_Progress progress;
     MPIDO_Portion portion;
     MPIDO_Staging staging;
+    MPIDO_Shuttles shuttles;
     MPIDO_Channel *holder; /* of the staging that is held, or NULL */
     bool asleep;           /* nothing but a message can move it */
     Work work;

@@ -65,7 +65,7 @@ const MPIDO_Protocol MPIDO_shm_chain = {
     .collectives = MPIDO_FOR_SCANS,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
     .reproducible = MPIDO_FOR_SCANS,
-    .defaults = {.segment = 64 * MPIDO_KIB},
+    .defaults = {.segment = MPIDO_LONGEST_PIECE},
     MPIDO_IN_SHARED_MEMORY,
     .step = step_chain,
 };

@@ -90,7 +90,7 @@ const MPIDO_Protocol MPIDO_shm_flat = {
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
     .reproducible = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE),
     .on_intercommunicators = MPIDO_FOR(ALLREDUCE),
-    .defaults = {.segment = 64 * MPIDO_KIB},
+    .defaults = {.segment = MPIDO_LONGEST_PIECE},
     MPIDO_IN_SHARED_MEMORY,
     .step = step_flat,
 };

@@ -2,9 +2,20 @@
 
 #include "util/pool.h"
 
-/* Reduction kernels use ordinary stores. So the result is computed in the output, or else the
- * payload, if that is to get ordinary stores, and otherwise in scratch memory. It is then copied to
- * wherever else it must go. */
+/* Kernels use ordinary stores, so the result is computed in a place that is to get those: at best a
+ * shuttle, whose lines this rank holds. NULL if neither destination is such a place. */
+static char *place_for_result(const MPIDO_Shm_run *run, const MPIDO_Shm_reduce_args *args,
+                              char *output)
+{
+    const MPIDO_Channel *channel = run->channel;
+    const bool is_long = args->own.bytes >= MPIDO_LONG_PAYLOAD;
+    if (args->payload && is_long && channel->reserved_shuttle)
+        return args->payload;
+    if (output && !run->at.non_temporal_output)
+        return output;
+    return is_long && channel->copier.non_temporal ? NULL : args->payload;
+}
+
 void MPIDO_Shm_reduce_and_copy(MPIDO_Shm_run *run, const MPIDO_Shm_reduce_args *args)
 {
     const int64_t bytes = args->own.bytes;
@@ -12,10 +23,7 @@ void MPIDO_Shm_reduce_and_copy(MPIDO_Shm_run *run, const MPIDO_Shm_reduce_args *
         return;
     char *output =
         args->output.bytes > 0 && !args->output.layout ? MPIDO_Data_address(args->output) : NULL;
-    const bool non_temporal = bytes >= MPIDO_LONG_PAYLOAD && run->channel->copier.non_temporal;
-    char *scratch = NULL, *result = output && !run->at.non_temporal_output ? output
-                                    : non_temporal                         ? NULL
-                                                                           : args->payload;
+    char *scratch = NULL, *result = place_for_result(run, args, output);
     if (!result && !(result = scratch = MPIDO_Pool_take(bytes))) {
         MPIDO_Status_merge(&run->status, MPIDO_NO_MEMORY);
         return;

@@ -6,20 +6,18 @@
 #include "coll/intranode/run.h"
 
 /* Whether an output of `bytes` gets non-temporal stores. In place it does not, since its lines have
- * just been read. A bcast's receiver has no input to share the cache with, and gains from them only
- * once the output is twice as long as its part of the cache. */
+ * just been read. */
 static inline bool MPIDO_Shm_output_overflows(const MPIDO_Call *call, int64_t bytes)
 {
-    if (call->collective == MPIDO_BCAST)
-        return MPIDO_Cache_overflows(bytes / 4, call->size);
     return MPIDO_Cache_overflows(bytes, call->size) && (call->traits & MPIDO_SEPARATE_BUFFERS) &&
            !(call->reduction.type && MPIDO_Data_same_start(call->send.data, call->recv.data));
 }
 
-/* From a rank's buffer into a payload. */
+/* From a rank's buffer into the payload that it reserved last. A shuttle's lines are in this rank's
+ * cache, so ordinary stores are always the faster there. */
 static inline void MPIDO_Shm_stage(MPIDO_Shm_run *run, char *payload, MPIDO_Data data)
 {
-    if (data.bytes < MPIDO_LONG_PAYLOAD || data.layout)
+    if (data.bytes < MPIDO_LONG_PAYLOAD || data.layout || run->channel->reserved_shuttle)
         MPIDO_Data_pack(data, payload);
     else
         MPIDO_Adaptive_copy_run(&run->channel->copier, payload, MPIDO_Data_address(data),

@@ -7,13 +7,12 @@
 enum { PIECES_WANTED = 4, POLLS_PER_PEER_CHECK = 4096, SHORT_SPIN = 64 };
 
 /* Where data flows one way, a block goes in several pieces, so that reading one overlaps writing
- * the next. Where every rank both writes and reads, none is idle, so pieces are as long as they can
- * be. */
+ * the next. Where every rank both writes and reads, or a root has its own block to copy, none is
+ * idle, so pieces are as long as they can be. */
 void MPIDO_Shm_cut_long(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit)
 {
-    const uint32_t both_ways = MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_REDUCE_SCATTERS |
-                               MPIDO_FOR_ALLGATHERS | MPIDO_FOR_ALLTOALLS | MPIDO_FOR_NEIGHBORS;
-    const int pieces = MPIDO_Collective_in(run->call->collective, both_ways) ? 1 : PIECES_WANTED;
+    const uint32_t one_way = MPIDO_FOR(BCAST) | MPIDO_FOR(REDUCE) | MPIDO_FOR_SCANS;
+    const int pieces = MPIDO_Collective_in(run->call->collective, one_way) ? PIECES_WANTED : 1;
     const int64_t wanted =
         MPIDO_Max(MPIDO_Round_up(MPIDO_Divide_up(bytes, pieces), 64), MPIDO_SHORTEST_PIECE);
     const int64_t limit = MPIDO_Min(room, MPIDO_Min(wanted, run->call->tuning.segment));
@@ -58,7 +57,8 @@ static bool ends_because_peer_left(MPIDO_Shm_run *run)
 static void leave(MPIDO_Channel *channel)
 {
     MPIDO_Channel_leave_call(channel);
-    if (channel->last_posted > MPIDO_INLINE_BYTES && channel->last_posted < MPIDO_LONG_PAYLOAD)
+    if (channel->last_posted > MPIDO_INLINE_BYTES && channel->last_posted < MPIDO_LONG_PAYLOAD &&
+        !channel->reserved_shuttle)
         MPIDO_Channel_prefetch(channel, channel->last_posted);
 }
 

@@ -17,7 +17,7 @@ extern const struct MPIDO_Resource MPIDO_channel_resource;
 extern const MPIDO_Driver MPIDO_shm_driver;
 extern const MPIDO_Protocol MPIDO_shm_flat, MPIDO_shm_tree, MPIDO_shm_staged;
 
-enum { MPIDO_SHORTEST_PIECE = 8 * 1024 };
+enum { MPIDO_SHORTEST_PIECE = 32 * 1024 };
 
 /* Where a step function resumes. It is zeroed at the start of every call, and again when an address
  * exchange falls back on staging, so it is kept to the size of a cache line. */

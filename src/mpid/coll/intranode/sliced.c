@@ -104,8 +104,11 @@ static bool reduce_inputs(MPIDO_Shm_run *run, const MPIDO_Call *call, int64_t ro
     if ((posts_result && !payload) || !MPIDO_Shm_collect(run, call->size, inputs_post(run, round),
                                                          stride * (call->size - 1), stride))
         return false;
+    char *in_place = payload ? MPIDO_Channel_reply_in_place(channel, result_post(run, round),
+                                                            inputs_post(run, round))
+                             : NULL;
     MPIDO_Shm_reduce(run, &(MPIDO_Shm_reduce_args){channel->operands, call->size, call->rank, own,
-                                                   output, payload});
+                                                   output, in_place ? in_place : payload});
     MPIDO_Channel_ack(channel, inputs_post(run, round));
     if (payload)
         MPIDO_Channel_post(channel, result_post(run, round),
@@ -163,7 +166,7 @@ const MPIDO_Protocol MPIDO_shm_sliced = {
     .collectives = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_REDUCE_SCATTERS,
     .needs = MPIDO_SHM_NEEDS | MPIDO_SMALL_ELEMENTS,
     .reproducible = MPIDO_FOR(REDUCE) | MPIDO_FOR(ALLREDUCE) | MPIDO_FOR_REDUCE_SCATTERS,
-    .defaults = {.segment = 64 * MPIDO_KIB},
+    .defaults = {.segment = MPIDO_LONGEST_PIECE},
     MPIDO_IN_SHARED_MEMORY,
     .step = step_sliced,
 };

@@ -319,7 +319,7 @@ const MPIDO_Protocol MPIDO_shm_staged = {
     .collectives = DATA_MOVEMENT | MPIDO_FOR(BCAST),
     .needs = MPIDO_SHM_NEEDS,
     .on_intercommunicators = (DATA_MOVEMENT & ~MPIDO_FOR_NEIGHBORS) | MPIDO_FOR(BCAST),
-    .defaults = {.segment = 64 * MPIDO_KIB},
+    .defaults = {.segment = MPIDO_LONGEST_PIECE},
     MPIDO_IN_SHARED_MEMORY,
     .step = step_staged,
 };

@@ -3,7 +3,7 @@
  *   1. A rank waits for the posts of its children in a k-nomial tree rooted at rank 0.
  *   2. It reduces its own vector and theirs, and posts that for its parent. A subtree is a range of
  *      consecutive ranks, so rank order is kept.
- *   3. Rank 0's post is the result, which every rank copies out.
+ *   3. Rank 0's post is the result, which every other rank copies out.
  *
  * A rank reads at most (k - 1) log_k p posts of children, where shm_flat reads p - 1. */
 #include "coll/intranode/run.h"
@@ -58,6 +58,8 @@ static bool post_subtree(MPIDO_Shm_run *run, const MPIDO_Call *call)
             &run->status,
             MPIDO_Reduce_with_own(&call->reduction, MPIDO_Data_at(partial, call->span),
                                   channel->operands, 1 + run->at.peers_done, call->send.data, 0));
+    if (call->rank == 0)
+        MPIDO_Data_unpack(call->recv.data, partial);
     MPIDO_Channel_post(channel, post, call->rank == 0 ? MPIDO_EVERYONE : parent_of(call),
                        MPIDO_Shm_length_to_post(run, call->span), 0);
     return true;
@@ -71,11 +73,13 @@ static bool step_tree(MPIDO_Shm_run *run, const MPIDO_Call *call)
         run->at.phase = AWAITING_RESULT;
     if (run->at.phase != AWAITING_RESULT)
         return false;
-    const char *result = MPIDO_Shm_expect(run, 0, DOWN, call->span);
-    if (!result)
-        return false;
+    if (call->rank > 0) {
+        const char *result = MPIDO_Shm_expect(run, 0, DOWN, call->span);
+        if (!result)
+            return false;
+        MPIDO_Data_unpack(call->recv.data, result);
+    }
     MPIDO_Channel_all_arrived(run->channel);
-    MPIDO_Data_unpack(call->recv.data, result);
     return true;
 }
 

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FULL_CHUNK = 65 * 1024, FULL_STRIPE = 2048, FIRST_CONTROL_ZONE = 64 * 1024 };
+#include "topology/world.h"
+
+enum { HEADER_BYTES = 1024, FULL_STRIPE = 2048, FIRST_CONTROL_ZONE = 64 * 1024 };
 
 /* A closed channel keeps its control area until the peers have read its posts. One area in eight is
  * held back for those, so that whether a channel can be opened does not depend on how far the peers
@@ -48,9 +50,12 @@ static int count_areas(const MPIDO_Region *control)
     return (int)areas;
 }
 
-static int64_t full_chunk_bytes(int ranks)
+/* Each post costs its reader two cache misses in a row, so long ones are better. But those in
+ * flight must stay in the L2 cache, beside the input and output that pass through it. */
+static int64_t full_chunk_bytes(int ranks, int64_t l2_bytes)
 {
-    return MPIDO_Max(FULL_CHUNK, (int64_t)ranks * FULL_STRIPE);
+    const int64_t piece = MPIDO_Min(MPIDO_Max(l2_bytes / 8, 64 * MPIDO_KIB), MPIDO_LONGEST_PIECE);
+    return MPIDO_Max(MPIDO_Round_up(piece, 1024) + HEADER_BYTES, (int64_t)ranks * FULL_STRIPE);
 }
 
 bool MPIDO_Arena_init(int owner, int owners, int64_t limit)
@@ -64,7 +69,7 @@ bool MPIDO_Arena_init(int owner, int owners, int64_t limit)
         descriptor, owners, .start = MPIDO_SHM_FILE_START + owners * staging,
         .portion_bytes = control_bytes(limit), .first_zone_bytes = FIRST_CONTROL_ZONE};
     arena->commits = MPIDO_Shm_accounting_is_strict();
-    arena->zeros = calloc(1, (size_t)MPIDO_Min(full_chunk_bytes(owners), staging));
+    arena->zeros = calloc(1, (size_t)MPIDO_Min(full_chunk_bytes(owners, INT64_MAX), staging));
     if (!arena->zeros || !MPIDO_Region_init(&arena->staging) || !MPIDO_Region_init(&arena->control))
         return false;
     const int areas = count_areas(&arena->control);
@@ -90,7 +95,8 @@ int64_t MPIDO_Arena_chunk_bytes(int ranks)
         MPIDO_Max(MPIDO_SHORTEST_CHUNK, (int64_t)ranks * MPIDO_SHORTEST_STRIPE);
     if (staging < MPIDO_FEWEST_CHUNKS * shortest)
         return 0;
-    return MPIDO_Max(MPIDO_Min(full_chunk_bytes(ranks), staging / MPIDO_CONTROL_LINES), shortest);
+    const int64_t full = full_chunk_bytes(ranks, MPIDO_World_caches().l2_bytes);
+    return MPIDO_Max(MPIDO_Min(full, staging / MPIDO_CONTROL_LINES), shortest);
 }
 
 static char *own_address(MPIDO_Region *region, int64_t offset)

@@ -57,6 +57,7 @@ static inline MPIDO_Control_area *MPIDO_Arena_area(int owner, int64_t offset)
 char *MPIDO_Arena_own_staging(void);
 
 enum {
+    MPIDO_LONGEST_PIECE = 128 * 1024, /* of a block, that a chunk is sized for */
     MPIDO_SHORTEST_CHUNK = 1024,
     MPIDO_SHORTEST_STRIPE = 256, /* a chunk also has at least this much for each rank */
     MPIDO_FEWEST_CHUNKS = 4,     /* that staging has room for */

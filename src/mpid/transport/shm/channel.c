@@ -52,8 +52,6 @@ bool MPIDO_Channel_readers_acked(MPIDO_Channel *channel, const MPIDO_Own_line *o
     return true;
 }
 
-/* A rank does not acknowledge to itself. So a protocol that reads its own post, as shm_tree does,
- * must do so in the step that makes it, before another channel can take the buffer. */
 static bool is_idle(MPIDO_Staging_buffer *buffer)
 {
     const MPIDO_Own_line *own = MPIDO_OWNER(buffer, MPIDO_Own_line, buffer);
@@ -96,6 +94,74 @@ static bool find_private_memory(MPIDO_Channel *channel, MPIDO_Own_line *own, int
     return channel->uses_private_memory = true;
 }
 
+/* ---- Shuttles ---- */
+
+static MPIDO_Partner *partner_of(MPIDO_Channel *channel)
+{
+    if (!channel->partner && channel->partner_node_rank >= 0)
+        channel->partner = MPIDO_Partner_find(channel->partner_node_rank);
+    return channel->partner;
+}
+
+/* The line still has a shuttle if its last post was of a failure, and so had no payload. */
+static bool find_shuttle(MPIDO_Channel *channel, MPIDO_Own_line *own)
+{
+    if (!own->has_shuttle && partner_of(channel))
+        own->has_shuttle = MPIDO_Shuttle_take(channel->partner, &own->shuttle);
+    return own->has_shuttle;
+}
+
+static char *address_of(MPIDO_Staging_place shuttle)
+{
+    return MPIDO_Region_mapped(&MPIDO_arena.staging, shuttle.owner, 0) + shuttle.offset;
+}
+
+/* The only reader of a post asks for its first lines all at once, and for writing, which spares
+ * them a second journey in a shuttle. A copy would miss on them one after the other, until the
+ * processor's prefetcher had caught on. */
+void MPIDO_Channel_take_over(MPIDO_Channel *channel, int64_t post, const MPIDO_Control_line *line,
+                             const char *payload)
+{
+    enum { FETCHED_AT_ONCE = 4096 };
+    const int64_t bytes = MPIDO_Min(line->bytes, FETCHED_AT_ONCE);
+    for (int64_t at = 0; at < bytes; at += MPIDO_CACHE_LINE)
+        MPIDO_Cache_claim(payload + at);
+    if (!line->buffer.is_shuttle)
+        return;
+    const int index = MPIDO_Channel_line(channel, post);
+    channel->arrivals[index] = (MPIDO_Arrival){post, line->buffer.place};
+    channel->arrived |= (uint8_t)(1U << index);
+}
+
+void MPIDO_Channel_keep_shuttles(MPIDO_Channel *channel, int64_t last_post)
+{
+    for (unsigned left = channel->arrived; left; left &= left - 1) {
+        const int index = __builtin_ctz(left);
+        if (channel->arrivals[index].post > last_post)
+            continue;
+        channel->arrived &= (uint8_t) ~(1U << index);
+        if (partner_of(channel))
+            MPIDO_Shuttle_keep(channel->partner, channel->arrivals[index].shuttle);
+    }
+}
+
+char *MPIDO_Channel_reply_in_place(MPIDO_Channel *channel, int64_t post, int64_t read)
+{
+    const int index = MPIDO_Channel_line(channel, read);
+    MPIDO_Own_line *own = &channel->own_lines[MPIDO_Channel_line(channel, post)];
+    if (own->reserved_in != channel->call || own->unstaged || !(channel->arrived >> index & 1) ||
+        !partner_of(channel))
+        return NULL;
+    if (own->has_shuttle)
+        MPIDO_Shuttle_keep(channel->partner, own->shuttle);
+    own->shuttle = channel->arrivals[index].shuttle;
+    own->has_shuttle = channel->reserved_shuttle = true;
+    channel->arrived &= (uint8_t) ~(1U << index);
+    return address_of(own->shuttle);
+}
+
+/* ---- Reserving ---- */
+
 char *MPIDO_Channel_reserve_buffer(MPIDO_Channel *channel, int64_t post, int64_t bytes)
 {
     MPIDO_Own_line *own = &channel->own_lines[MPIDO_Channel_line(channel, post)];
@@ -105,10 +171,12 @@ char *MPIDO_Channel_reserve_buffer(MPIDO_Channel *channel, int64_t post, int64_t
             MPIDO_Pool_give(own->unstaged);
             own->unstaged = NULL;
         }
-        if (!find_staging(channel, own, bytes) &&
+        if (!find_shuttle(channel, own) && !find_staging(channel, own, bytes) &&
             (has_old_post_in_staging(channel, post) || !find_private_memory(channel, own, bytes)))
             return NULL;
         own->reserved_in = channel->call;
     }
+    if ((channel->reserved_shuttle = own->has_shuttle))
+        return address_of(own->shuttle);
     return own->unstaged ? own->unstaged->payload : MPIDO_staging.base + own->buffer.offset;
 }

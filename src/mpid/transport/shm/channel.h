@@ -8,8 +8,8 @@
  *
  *   1. The writer waits until the readers of the line's previous post have acknowledged it.
  *   2. It writes the payload: a short one inline, beside the flag, and a longer one in a buffer
- *      from its staging (staging.h), to which the line points. A chunk is the most that one post
- *      can hold.
+ *      from its staging (staging.h) or in a shuttle (shuttle.h), to which the line points. A chunk
+ *      is the most that one post can hold.
  *   3. It sets the line's flag to (c, i).
  *   4. A reader polls for that flag, and reads the payload.
  *   5. The reader advances its own acknowledgement counter (ack), which covers the posts of all
@@ -32,6 +32,7 @@
 #include "progress/progress.h"
 #include "transport/shm/adaptive_copy.h"
 #include "transport/shm/arena.h"
+#include "transport/shm/shuttle.h"
 #include "transport/shm/staging.h"
 
 /* The readers of a post, if they are not one rank. */
@@ -57,8 +58,16 @@ typedef struct {
     uint64_t reserved_in; /* the call that has reserved a buffer here and not yet posted; or 0 */
     MPIDO_Staging_buffer buffer;
     struct MPIDO_Unstaged *unstaged; /* in place of the buffer */
+    bool has_shuttle;                /* likewise, from the reserving to the post */
+    MPIDO_Staging_place shuttle;
     struct MPIDO_Channel *channel;
 } MPIDO_Own_line;
+
+/* A post of the partner's that lies in a shuttle, and that this rank has yet to acknowledge. */
+typedef struct {
+    int64_t post;
+    MPIDO_Staging_place shuttle;
+} MPIDO_Arrival;
 
 /* One rank's end of a channel, in private memory. */
 typedef struct MPIDO_Channel {
@@ -76,6 +85,8 @@ typedef struct MPIDO_Channel {
     bool is_broken;                /* this rank could not map a peer's control area */
     bool lacks_memory;             /* for the post that it last tried to reserve */
     bool uses_private_memory;      /* in this call; see unstaged.c */
+    bool reserved_shuttle;         /* the long payload that it last reserved lies in one */
+    uint8_t arrived;               /* a bit for each control line: its entry in `arrivals` is set */
     struct MPIDO_Shm_run *waiting; /* calls that were started before their turn */
     const void **operands;         /* scratch for a reduction: a pointer for each rank */
 
@@ -84,6 +95,10 @@ typedef struct MPIDO_Channel {
     const int *neighbors; /* whom MPIDO_NEIGHBORS stands for; they never change */
     int neighbor_count;
     struct MPIDO_Copies *copies; /* of peers' payloads that this rank cannot map */
+
+    int partner_node_rank;  /* negative unless the channel has two ranks */
+    MPIDO_Partner *partner; /* NULL until it is needed */
+    MPIDO_Arrival arrivals[MPIDO_CONTROL_LINES];
 
     int64_t area_offset;
     struct MPIDO_Channel *next_retired;
@@ -127,7 +142,10 @@ enum { MPIDO_POST_LOST = -2 };
 /* The slow paths of the functions below. */
 bool MPIDO_Channel_readers_acked(MPIDO_Channel *channel, const MPIDO_Own_line *own);
 char *MPIDO_Channel_reserve_buffer(MPIDO_Channel *channel, int64_t post, int64_t bytes);
-MPIDO_Post MPIDO_Channel_fetch(MPIDO_Channel *channel, int peer, int index);
+MPIDO_Post MPIDO_Channel_fetch(MPIDO_Channel *channel, int peer, int64_t number);
+void MPIDO_Channel_take_over(MPIDO_Channel *channel, int64_t post, const MPIDO_Control_line *line,
+                             const char *payload);
+void MPIDO_Channel_keep_shuttles(MPIDO_Channel *channel, int64_t last_post);
 
 static inline int MPIDO_Channel_line(const MPIDO_Channel *channel, int64_t post)
 {
@@ -167,13 +185,18 @@ static inline char *MPIDO_Channel_reserve(MPIDO_Channel *channel, int64_t post, 
     return channel->area->lines[MPIDO_Channel_line(channel, post)].payload;
 }
 
+/* Moves a long post that is reserved into the shuttle that holds the partner's post `read`, so that
+ * the one can be computed from the other in place. Returns where the payload now goes, or NULL if
+ * it stays where it was. `read` has been peeked at, and is to be acknowledged before the post. */
+char *MPIDO_Channel_reply_in_place(MPIDO_Channel *channel, int64_t post, int64_t read);
+
 /* A payload in private memory. */
 typedef struct MPIDO_Unstaged {
     int64_t bytes;
     _Alignas(MPIDO_CACHE_LINE) char payload[];
 } MPIDO_Unstaged;
 
-/* Publishes the payload that was reserved. */
+/* Publishes the payload that was reserved. Its writer must not touch it again. */
 static inline void MPIDO_Channel_post(MPIDO_Channel *channel, int64_t post, int reader,
                                       int64_t bytes, int64_t detail)
 {
@@ -185,9 +208,14 @@ static inline void MPIDO_Channel_post(MPIDO_Channel *channel, int64_t post, int 
     line->bytes = (int32_t)bytes;
     line->detail = (int32_t)detail;
     if (bytes > MPIDO_INLINE_BYTES) {
-        line->buffer.owner = MPIDO_portion.owner;
-        line->buffer.offset = own->unstaged ? MPIDO_UNSTAGED : own->buffer.offset;
+        const MPIDO_Staging_place staged = {MPIDO_portion.owner,
+                                            own->unstaged ? MPIDO_UNSTAGED : own->buffer.offset};
+        line->buffer.place = own->has_shuttle ? own->shuttle : staged;
         line->buffer.address = own->unstaged ? (uintptr_t)own->unstaged->payload : 0;
+        line->buffer.has_one_reader = reader >= 0 || channel->size == 2;
+        line->buffer.is_shuttle = own->has_shuttle;
+        MPIDO_shuttles.bytes_posted += own->has_shuttle ? (unsigned long long)bytes : 0;
+        own->has_shuttle = false;
     }
     atomic_store_explicit(&line->flag, MPIDO_Channel_flag(channel, post), memory_order_release);
     own->free_at = (MPIDO_Ack){channel->call, post + 1};
@@ -200,7 +228,7 @@ static inline void MPIDO_Channel_post(MPIDO_Channel *channel, int64_t post, int 
 /* The payload stays valid until this rank acknowledges it, or peeks at another of that peer's. */
 static inline MPIDO_Post MPIDO_Channel_peek(MPIDO_Channel *channel, int peer, int64_t post)
 {
-    MPIDO_ASSERT(peer >= 0 && peer < channel->size);
+    MPIDO_ASSERT(peer >= 0 && peer < channel->size && peer != channel->rank);
     const int index = MPIDO_Channel_line(channel, post);
     const MPIDO_Control_line *line = &channel->peers[peer].area->lines[index];
     const uint64_t flag = MPIDO_Channel_flag(channel, post);
@@ -214,10 +242,13 @@ static inline MPIDO_Post MPIDO_Channel_peek(MPIDO_Channel *channel, int peer, in
     }
     const char *payload = line->payload;
     if (line->bytes > MPIDO_INLINE_BYTES) {
-        payload = MPIDO_Region_mapped(&MPIDO_arena.staging, line->buffer.owner, 0);
-        if (!payload || line->buffer.offset == MPIDO_UNSTAGED)
-            return MPIDO_Channel_fetch(channel, peer, index);
-        payload += line->buffer.offset;
+        const MPIDO_Staging_place place = line->buffer.place;
+        payload = MPIDO_Region_mapped(&MPIDO_arena.staging, place.owner, 0);
+        if (!payload || place.offset == MPIDO_UNSTAGED)
+            return MPIDO_Channel_fetch(channel, peer, post);
+        payload += place.offset;
+        if (line->buffer.has_one_reader)
+            MPIDO_Channel_take_over(channel, post, line, payload);
     }
     channel->events++;
     return (MPIDO_Post){payload, line->bytes, line->detail};
@@ -228,6 +259,8 @@ static inline MPIDO_Post MPIDO_Channel_peek(MPIDO_Channel *channel, int peer, in
 static inline void MPIDO_Channel_ack(MPIDO_Channel *channel, int64_t post)
 {
     atomic_store_explicit(&channel->area->ack_posts, post + 1, memory_order_release);
+    if (channel->arrived)
+        MPIDO_Channel_keep_shuttles(channel, post);
 }
 
 /* The count of posts in the ack of a rank that only waits for its own to be read. */
@@ -260,6 +293,8 @@ bool MPIDO_Channel_drain(MPIDO_Channel *channel);
 static inline void MPIDO_Channel_leave_call(MPIDO_Channel *channel)
 {
     MPIDO_ASSERT(!channel->uses_private_memory);
+    if (channel->arrived)
+        MPIDO_Channel_keep_shuttles(channel, INT64_MAX);
     MPIDO_Control_area *area = channel->area;
     atomic_store_explicit(&area->ack_posts, 0, memory_order_release);
     atomic_store_explicit(&area->ack_call, ++channel->call, memory_order_release);

@@ -8,8 +8,12 @@
 
 static void release(MPIDO_Channel *channel)
 {
-    for (int index = 0; index < MPIDO_CONTROL_LINES; index++)
-        MPIDO_Staging_give(&channel->own_lines[index].buffer);
+    for (int index = 0; index < MPIDO_CONTROL_LINES; index++) {
+        MPIDO_Own_line *own = &channel->own_lines[index];
+        MPIDO_Staging_give(&own->buffer);
+        if (own->has_shuttle)
+            MPIDO_Shuttle_keep(channel->partner, own->shuttle);
+    }
     if (channel->area && !channel->is_broken)
         MPIDO_Arena_give_area(channel->area_offset);
     MPIDO_Pool_give(channel);
@@ -96,6 +100,7 @@ MPIDO_Status MPIDO_Channel_connect(MPIDO_Channel *channel, const MPIDO_Channel_a
             first_call = addresses[nth].first_call;
     }
     channel->call = channel->next_call = channel->all_reached = first_call;
+    channel->partner_node_rank = channel->size == 2 ? addresses[1].owner : -1;
     for (int nth = 0; nth < channel->size; nth++) {
         MPIDO_Channel_peer *peer = &channel->peers[(channel->rank + nth) % channel->size];
         if (!(peer->area = MPIDO_Arena_area(addresses[nth].owner, addresses[nth].offset))) {
@@ -136,5 +141,6 @@ void MPIDO_Channel_close(MPIDO_Channel *channel)
 void MPIDO_Channels_finalize(void)
 {
     release_retired(false);
+    MPIDO_Shuttles_finalize();
     MPIDO_Staging_finalize();
 }

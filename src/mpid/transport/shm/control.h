@@ -13,14 +13,20 @@ enum { MPIDO_CONTROL_LINES = 8, MPIDO_INLINE_BYTES = 112 };
 enum { MPIDO_UNSTAGED = -1 };
 
 typedef struct {
+    int32_t owner, offset; /* a node rank, and the place in its staging */
+} MPIDO_Staging_place;
+
+typedef struct {
     _Alignas(128) _Atomic uint64_t flag;
     int32_t bytes;  /* negative if the writer's call has failed */
     int32_t detail; /* the protocol's own, such as the distance between stripes */
     union {
         char payload[MPIDO_INLINE_BYTES];
         struct {
-            int32_t owner, offset; /* the writer's node rank, and the place in its staging */
-            uint64_t address;      /* in the writer's process */
+            MPIDO_Staging_place place;
+            uint64_t address; /* in the writer's process */
+            bool has_one_reader;
+            bool is_shuttle; /* the reader may keep it; see shuttle.h */
         } buffer;
     };
 } MPIDO_Control_line;

@@ -3,9 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "topology/world.h"
 #include "transport/shm/arena.h"
 
-enum { LONG_CYCLE = 2080 * 1024, SHORT_CYCLE = 65 * 1024, ALIGNMENT = 128 };
+enum { ALIGNMENT = 128 };
 
 MPIDO_Staging MPIDO_staging;
 
@@ -21,9 +22,9 @@ static int64_t cycle_bytes(void)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_is("intel"))
-        return SHORT_CYCLE;
+        return MPIDO_Arena_chunk_bytes(2);
 #endif
-    return LONG_CYCLE;
+    return 2 * MPIDO_World_caches().l2_bytes + MPIDO_Arena_chunk_bytes(2);
 }
 
 static MPIDO_Staging_buffer **link_above(MPIDO_Staging_buffer *buffer)
@@ -80,15 +81,33 @@ static void fault_in(int64_t end)
 #endif
 }
 
+static bool is_mapped(void)
+{
+    return MPIDO_staging.base || (MPIDO_staging.base = MPIDO_Arena_own_staging());
+}
+
+int64_t MPIDO_Staging_set_aside(int64_t bytes)
+{
+    const int64_t all = MPIDO_arena.staging.portion_bytes;
+    const int64_t set_aside = MPIDO_staging.set_aside + MPIDO_Round_up(bytes, ALIGNMENT);
+    if (set_aside > all / 2 || !is_mapped())
+        return -1;
+    for (const MPIDO_Staging_buffer *buffer = MPIDO_staging.lowest; buffer; buffer = buffer->above)
+        if (buffer->offset + buffer->bytes > all - set_aside)
+            return -1;
+    MPIDO_staging.set_aside = set_aside;
+    return all - set_aside;
+}
+
 bool MPIDO_Staging_take(MPIDO_Staging_buffer *buffer, int64_t bytes,
                         bool (*is_idle)(MPIDO_Staging_buffer *other))
 {
     MPIDO_ASSERT(buffer->bytes == 0 && bytes > 0);
     MPIDO_Staging *staging = &MPIDO_staging;
-    if (!staging->base && !(staging->base = MPIDO_Arena_own_staging()))
+    if (!is_mapped())
         return false;
     bytes = MPIDO_Round_up(bytes, ALIGNMENT);
-    const int64_t all = MPIDO_arena.staging.portion_bytes;
+    const int64_t all = MPIDO_arena.staging.portion_bytes - staging->set_aside;
     if (!find_gap(bytes, MPIDO_Min(all, cycle_bytes()), is_idle)) {
         move_cursor_past(NULL);
         if (!find_gap(bytes, all, is_idle))

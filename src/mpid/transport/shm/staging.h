@@ -1,5 +1,5 @@
 /* A rank's staging: shared memory for the payloads that it posts, on all of its channels. Only this
- * rank writes it or allocates from it.
+ * rank allocates from it and, but for its shuttles (shuttle.h), writes it.
  *
  * Buffers are taken at a cursor that cycles through the start of it, as far as suits the
  * processor's caches. The rest is used only when that part is full.
@@ -23,6 +23,7 @@ typedef struct {
     MPIDO_Staging_buffer *behind_cursor; /* the highest that lies below the cursor */
     int64_t cursor;
     int64_t faulted_in; /* the bytes from the start that have their pages */
+    int64_t set_aside;  /* the bytes at the end that are not for buffers any more */
 } MPIDO_Staging;
 
 extern MPIDO_Staging MPIDO_staging;
@@ -34,6 +35,9 @@ bool MPIDO_Staging_take(MPIDO_Staging_buffer *buffer, int64_t bytes,
 
 /* Accepts an empty buffer. */
 void MPIDO_Staging_give(MPIDO_Staging_buffer *buffer);
+
+/* Takes `bytes` out of staging for good, up to half of it in all. Returns their offset, or -1. */
+int64_t MPIDO_Staging_set_aside(int64_t bytes);
 
 void MPIDO_Staging_finalize(void);
 

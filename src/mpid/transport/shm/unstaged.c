@@ -44,14 +44,14 @@ static Copies *copies_of(MPIDO_Channel *channel)
 static bool read_at_once(const MPIDO_Channel *channel, int peer, const MPIDO_Control_line *line,
                          char *to)
 {
-    if (line->buffer.offset == MPIDO_UNSTAGED)
+    if (line->buffer.place.offset == MPIDO_UNSTAGED)
         return MPIDO_single_copy.permitted &&
                MPIDO_Single_copy_read(channel->peers[peer].area->pid, to, line->buffer.address,
                                       line->bytes) == MPIDO_OK;
     const MPIDO_Region *staging = &MPIDO_arena.staging;
     return pread(staging->descriptor, to, (size_t)line->bytes,
-                 MPIDO_Region_in_file(staging, line->buffer.owner, line->buffer.offset)) ==
-           line->bytes;
+                 MPIDO_Region_in_file(staging, line->buffer.place.owner,
+                                      line->buffer.place.offset)) == line->bytes;
 }
 
 /* NULL if the post is lost. */
@@ -71,7 +71,7 @@ static Copy *copy_for(MPIDO_Channel *channel, int peer, const MPIDO_Control_line
     copy->flag = flag;
     copy->bytes = line->bytes;
     copy->done = read_at_once(channel, peer, line, copy->payload) ? copy->bytes : 0;
-    if (copy->done > 0 || line->buffer.offset == MPIDO_UNSTAGED)
+    if (copy->done > 0 || line->buffer.place.offset == MPIDO_UNSTAGED)
         return copy;
     MPIDO_Pool_give(copy);
     return copies->of[peer] = NULL;
@@ -105,18 +105,21 @@ static void ask(MPIDO_Channel *channel, int peer, int line, Copy *copy)
 }
 
 /* NULL if it takes a copy. */
-static const char *in_place(const MPIDO_Channel *channel, int peer, int index)
+static const char *in_place(const MPIDO_Control_line *line)
 {
-    const MPIDO_Control_line *line = &channel->peers[peer].area->lines[index];
-    if (line->buffer.offset != MPIDO_UNSTAGED)
-        return MPIDO_Region_address(&MPIDO_arena.staging, line->buffer.owner, line->buffer.offset);
-    return peer == channel->rank ? channel->own_lines[index].unstaged->payload : NULL;
+    const MPIDO_Staging_place place = line->buffer.place;
+    return place.offset == MPIDO_UNSTAGED
+               ? NULL
+               : MPIDO_Region_address(&MPIDO_arena.staging, place.owner, place.offset);
 }
 
-MPIDO_Post MPIDO_Channel_fetch(MPIDO_Channel *channel, int peer, int index)
+MPIDO_Post MPIDO_Channel_fetch(MPIDO_Channel *channel, int peer, int64_t number)
 {
+    const int index = MPIDO_Channel_line(channel, number);
     const MPIDO_Control_line *line = &channel->peers[peer].area->lines[index];
-    MPIDO_Post post = {in_place(channel, peer, index), line->bytes, line->detail};
+    MPIDO_Post post = {in_place(line), line->bytes, line->detail};
+    if (post.payload && line->buffer.has_one_reader)
+        MPIDO_Channel_take_over(channel, number, line, post.payload);
     Copy *copy = post.payload ? NULL : copy_for(channel, peer, line);
     if (copy) {
         if (take_answer(channel) && copy->done < copy->bytes)

@@ -184,7 +184,7 @@ static void a_buffer_outlives_the_heap(void **state)
         skip();
     assert_true(MPIDO_Shm_file_create(MPIDO_Heap_file(), "heap", bytes).bytes);
     assert_true(MPIDO_Heap_init(OWNER, OWNERS));
-    char *buffer = MPIDO_Heap_alloc(9 * MPIDO_MIB);
+    char *buffer = MPIDO_Heap_alloc(9 * MPIDO_MIB, false);
     assert_ptr_equal(MPIDO_Heap_address(MPIDO_Heap_offset(buffer + 5)), buffer + 5);
     assert_int_equal(MPIDO_Heap_offset(&bytes), 0);
     buffer[5] = 'x';

@@ -1,13 +1,16 @@
 #include "datatype/data.h"
 
-/* For long copies glibc may use `rep movsb`. Some processors run that a byte at a time if, modulo
- * the page size, the target lies just past the source, as is common with blocks of an odd length.
- * Such a copy is cut into pieces too short for glibc to use that instruction. */
+/* For long copies glibc may use `rep movsb`, which is the fastest way by far on lines that another
+ * core holds. On AMD it stops doing so at the size of the L2 cache, so a copy is cut below that.
+ *
+ * But some processors run it a byte at a time if, modulo the page size, the target lies just past
+ * the source, as is common with blocks of an odd length. Such a copy is cut into pieces too short
+ * for glibc to use that instruction. */
 void MPIDO_Copy_long(void *to, const void *from, int64_t bytes)
 {
-    enum { PAGE = 4096, TOO_CLOSE = 32 };
+    enum { PAGE = 4096, TOO_CLOSE = 32, LONGEST = 256 * 1024 };
     const uintptr_t ahead = ((uintptr_t)to - (uintptr_t)from) % PAGE;
-    const int64_t piece = ahead > 0 && ahead < TOO_CLOSE ? MPIDO_LONGEST_PLAIN_COPY : bytes;
+    const int64_t piece = ahead > 0 && ahead < TOO_CLOSE ? MPIDO_LONGEST_PLAIN_COPY : LONGEST;
     for (int64_t at = 0; at < bytes; at += piece)
         memcpy((char *)to + at, (const char *)from + at, (size_t)MPIDO_Min(piece, bytes - at));
 }

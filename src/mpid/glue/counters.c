@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "coll/selection/stats.h"
+#include "runtime/repeat.h"
 #include "transport/link/link.h"
 #include "transport/shm/shuttle.h"
 #include "transport/shm/single_copy.h"
@@ -20,6 +21,9 @@ static const MPIDO_Counter of_transports[] = {
     {.name = "mpido_bytes_shuttled",
      .summary = "Bytes that this rank posted in buffers that it takes turns to write with a peer.",
      .count = &MPIDO_shuttles.bytes_posted},
+    {.name = "mpido_calls_repeated",
+     .summary = "Calls that had the arguments of an earlier one, and so were not selected anew.",
+     .count = &MPIDO_repeats.found},
     {.name = "mpido_own_path_messages",
      .summary = "Messages that this rank sent on the layer's own path between nodes.",
      .count = &MPIDO_own_path.messages},

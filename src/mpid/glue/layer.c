@@ -2,7 +2,7 @@
 
 #include "observe/observers.h"
 #include "runtime/misspelt.h"
-#include "runtime/request.h"
+#include "runtime/repeat.h"
 #include "transport/link/link.h"
 
 MPIDO_Status MPIDO_Layer_is_wanted(int rank, const MPIDO_Text *error, bool *wanted)
@@ -61,5 +61,6 @@ bool MPIDO_Layer_write_variable(const MPIDO_Variable *variable, const void *valu
 
 void MPIDO_Layer_settings_changed(void)
 {
-    MPIDO_Tables_forget(MPIDO_Request_any());
+    MPIDO_Repeats_forget();
+    MPIDO_Tables_forget(MPIDO_live_requests > 0);
 }

@@ -15,6 +15,7 @@ layer_sources += src/mpid/runtime/parent.c
 layer_sources += src/mpid/runtime/parent.h
 layer_sources += src/mpid/runtime/queue.c
 layer_sources += src/mpid/runtime/queue.h
+layer_sources += src/mpid/runtime/repeat.h
 layer_sources += src/mpid/runtime/request.c
 layer_sources += src/mpid/runtime/request.h
 layer_sources += src/mpid/runtime/settings_alike.c

@@ -4,6 +4,7 @@
 
 #include "coll/intranode/run.h"
 #include "runtime/job.h"
+#include "runtime/repeat.h"
 #include "util/pool.h"
 
 /* Processes of different jobs share no memory, and do not know each other's nodes. So each rank is
@@ -98,6 +99,7 @@ MPIDO_Comm *MPIDO_Comm_create(MPIDO_Host_comm *host, int rank, int size, int sec
 
 void MPIDO_Comm_destroy(MPIDO_Comm *comm)
 {
+    MPIDO_Repeats_forget();
     MPIDO_Observers_comm_destroyed(comm);
     MPIDO_Scope_close(&comm->scope);
     free(comm->neighbors.sources);
@@ -114,6 +116,7 @@ MPIDO_Status MPIDO_Comm_set_hints(MPIDO_Comm *comm, MPIDO_Hints hints)
     if (!tables)
         return MPIDO_NO_MEMORY;
     comm->tables = tables;
+    MPIDO_Repeats_forget();
     return MPIDO_OK;
 }
 

@@ -7,9 +7,12 @@
 /* The addresses lie on the stack, since a rank that lacked memory for them could not take part. */
 enum { MAX_RANKS = 512, MAX_RANKS_FOR_FLAT = 16 };
 
+enum { NO_CHILD = INT32_MIN };
+
 typedef struct {
     MPIDO_Channel_address address;
-    int64_t world_rank;
+    int32_t world_rank;
+    int32_t context; /* or NO_CHILD */
 } Member;
 
 /* The argument check holds calls back before they join the queue, so one that it does not see could
@@ -25,8 +28,7 @@ static MPIDO_Status run(MPIDO_Request *request, const MPIDO_Protocol *protocol)
 {
     MPIDO_Candidate candidate = {.protocol = protocol, .tuning = protocol->defaults};
     request->candidate = &candidate;
-    request->number = request->comm->tags.drawn;
-    request->tag = MPIDO_Tags_draw(&request->comm->tags);
+    MPIDO_Request_draw_tags(request);
     request->identity = request->call.scope->identity;
     MPIDO_Queue_run(request);
     const MPIDO_Status status = request->status;
@@ -57,19 +59,25 @@ static MPIDO_Status gather_members(MPIDO_Comm *parent, const Member *own, Member
     return run(request, &MPIDO_shm_staged);
 }
 
-/* Lists the child's addresses as MPIDO_Channel_connect wants them. Each search goes on from the
- * last find, since a child mostly keeps its parent's order. */
-static void pick_addresses(const MPIDO_Team *child, const Member members[], int count,
-                           MPIDO_Channel_address addresses[])
+/* Lists the child's members as MPIDO_Channel_connect wants their addresses. Each search goes on
+ * from the last find, since a child mostly keeps its parent's order. Returns whether all of them
+ * have made the child. */
+static bool pick_members(const MPIDO_Team *child, const Member members[], int count,
+                         MPIDO_Channel_address addresses[], int contexts[])
 {
+    bool all = true;
     for (int nth = 0, at = 0; nth < child->size; nth++) {
-        const int world_rank =
-            MPIDO_host.world_rank(child->host, (child->rank + nth) % child->size);
+        const int rank = (child->rank + nth) % child->size;
+        const int world_rank = MPIDO_host.world_rank(child->host, rank);
         for (int tries = 0; tries < count && members[at].world_rank != world_rank; tries++)
             at = (at + 1) % count;
         MPIDO_ASSERT(members[at].world_rank == world_rank);
         addresses[nth] = members[at].address;
+        all &= members[at].context != NO_CHILD;
+        if (contexts)
+            contexts[rank] = members[at].context;
     }
+    return all;
 }
 
 /* The child may never be used, so it must not take the last channels from those that are. */
@@ -80,21 +88,23 @@ static bool wants_channel(const MPIDO_Comm *child)
            MPIDO_portion.open_channels < MPIDO_arena.max_channels / 4;
 }
 
-void MPIDO_Parent_pass_on_channel(MPIDO_Comm *parent, MPIDO_Comm *child)
+bool MPIDO_Parent_pass_on_channel(MPIDO_Comm *parent, MPIDO_Comm *child, int context,
+                                  int contexts[])
 {
-    Member own = {{.offset = -1}, MPIDO_world.rank}, members[MAX_RANKS];
+    Member own = {{.offset = -1}, MPIDO_world.rank, child ? context : NO_CHILD}, members[MAX_RANKS];
+    MPIDO_Channel_address addresses[MAX_RANKS];
     MPIDO_Channel *channel = NULL;
     if (wants_channel(child))
         channel =
             MPIDO_Channel_create(child->scope.team.rank, child->scope.team.size, &own.address);
-    const MPIDO_Status status = gather_members(parent, &own, members);
+    const bool complete =
+        gather_members(parent, &own, members) == MPIDO_OK && child &&
+        pick_members(&child->scope.team, members, parent->scope.team.size, addresses, contexts);
     if (!channel)
-        return;
-    if (status == MPIDO_OK) {
-        MPIDO_Channel_address addresses[MAX_RANKS];
-        pick_addresses(&child->scope.team, members, parent->scope.team.size, addresses);
-        /* If a peer's area cannot be mapped, the channel opens all the same, and its calls fail. */
+        return complete;
+    /* If a peer's area cannot be mapped, the channel opens all the same, and its calls fail. */
+    if (complete)
         MPIDO_Channel_connect(channel, addresses);
-    }
     child->channel_is_known = MPIDO_Scope_adopt(&child->scope, &MPIDO_channel_resource, channel);
+    return complete;
 }

@@ -2,12 +2,13 @@
 
 #include "coll/selection/verbose.h"
 #include "runtime/async.h"
+#include "runtime/repeat.h"
 #include "util/pool.h"
 
-static struct {
-    MPIDO_Request *spare; /* quicker than the pool, for one call after another */
-    int64_t alive;
-} requests;
+int64_t MPIDO_live_requests;
+MPIDO_Repeats MPIDO_repeats;
+
+static MPIDO_Request *spare; /* quicker than the pool, for one call after another */
 
 /* What a persistent request has in place of the communicator's. */
 typedef struct {
@@ -17,11 +18,11 @@ typedef struct {
 
 MPIDO_Request *MPIDO_Request_create(MPIDO_Comm *comm, MPIDO_Collective collective, MPIDO_Form form)
 {
-    MPIDO_Request *request = requests.spare ? requests.spare : MPIDO_Pool_take(sizeof *request);
+    MPIDO_Request *request = spare ? spare : MPIDO_Pool_take(sizeof *request);
     if (!request)
         return NULL;
-    requests.spare = NULL;
-    requests.alive++;
+    spare = NULL;
+    MPIDO_Request_revive(request);
     /* Only what is read before it is next written: clearing the whole request would take a good
      * part of a short call's time. */
     MPIDO_Call *call = &request->call;
@@ -51,8 +52,8 @@ MPIDO_Request *MPIDO_Request_create(MPIDO_Comm *comm, MPIDO_Collective collectiv
     request->queue = &comm->queue;
     request->driver_state = NULL;
     request->on_complete = NULL;
-    for (int i = 0; i < MPIDO_MAX_OBSERVERS; i++)
-        request->observed[i] = NULL;
+    request->repeat.slot = -1;
+    request->repeat.allowed = false;
     return request;
 }
 
@@ -153,12 +154,8 @@ static void destroy_driver_state(const MPIDO_Request *request)
         driver->destroy(request->driver_state);
 }
 
-void MPIDO_Request_destroy(MPIDO_Request *request)
+static void release_holdings(MPIDO_Request *request)
 {
-    MPIDO_ASSERT(!request->active);
-    MPIDO_Observers_tell(MPIDO_DESTROYED, request);
-    if (request->retains)
-        release_arguments(request);
     if (request->driver_state)
         destroy_driver_state(request);
     if (request->queue != &request->comm->queue)
@@ -167,21 +164,49 @@ void MPIDO_Request_destroy(MPIDO_Request *request)
         MPIDO_Pool_give(request->block_tables[0].blocks);
         MPIDO_Pool_give(request->block_tables[1].blocks);
     }
-    requests.alive--;
-    if (requests.spare)
-        MPIDO_Pool_give(request);
-    else
-        requests.spare = request;
 }
 
-bool MPIDO_Request_any(void)
+static void discard(MPIDO_Request *request)
 {
-    return requests.alive > 0;
+    if (spare)
+        MPIDO_Pool_give(request);
+    else
+        spare = request;
+}
+
+/* A protocol in shared memory keeps its state within the request, and stock has none. A schedule
+ * holds memory, and its driver has a way of its own to use it again. */
+static bool is_worth_remembering(const MPIDO_Request *request)
+{
+    return request->repeat.allowed && request->repeat.slot >= 0 && request->status == MPIDO_OK &&
+           (request->call.protocol->step || request->call.protocol == &MPIDO_mpir);
+}
+
+void MPIDO_Request_destroy(MPIDO_Request *request)
+{
+    MPIDO_ASSERT(!request->active);
+    MPIDO_Observers_tell(MPIDO_DESTROYED, request);
+    if (request->retains)
+        release_arguments(request);
+    MPIDO_live_requests--;
+    if (!is_worth_remembering(request)) {
+        release_holdings(request);
+        discard(request);
+        return;
+    }
+    MPIDO_Request **slot = &MPIDO_repeats.requests[request->repeat.slot];
+    if (*slot)
+        discard(*slot);
+    *slot = request;
 }
 
 void MPIDO_Requests_finalize(void)
 {
-    MPIDO_Pool_give(requests.spare);
-    requests.spare = NULL;
-    requests.alive = 0;
+    for (int slot = 0; slot < MPIDO_LENGTH(MPIDO_repeats.requests); slot++) {
+        MPIDO_Pool_give(MPIDO_repeats.requests[slot]);
+        MPIDO_repeats.requests[slot] = NULL;
+    }
+    MPIDO_Pool_give(spare);
+    spare = NULL;
+    MPIDO_live_requests = 0;
 }

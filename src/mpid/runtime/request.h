@@ -17,6 +17,14 @@ typedef struct {
     int length;
 } MPIDO_Block_table;
 
+/* What lets a later call take the request up again; see repeat.h. */
+typedef struct {
+    int slot;     /* negative if its arguments were not noted */
+    bool allowed; /* selection would give the same again */
+    uint64_t era;
+    intptr_t words[8];
+} MPIDO_Repeat;
+
 struct MPIDO_Request {
     MPIDO_Call call;
     MPIDO_Comm *comm;
@@ -37,6 +45,8 @@ struct MPIDO_Request {
     MPIDO_Candidate *candidate; /* NULL if there is nothing to do */
     int tag;
     uint64_t identity; /* as in MPIDO_Launch */
+
+    MPIDO_Repeat repeat;
 
     /* Its place in the queue of its scope. */
     MPIDO_Queue *queue;
@@ -73,12 +83,20 @@ void MPIDO_Request_wait(MPIDO_Request *request);
 /* It must not be active. */
 void MPIDO_Request_destroy(MPIDO_Request *request);
 
-/* Whether any exists. */
-bool MPIDO_Request_any(void);
+/* How many exist, not counting those that are only remembered. */
+extern int64_t MPIDO_live_requests;
 
 void MPIDO_Requests_finalize(void);
 
 /* ---- For the rest of the runtime ---- */
+
+/* For one that was destroyed, and remembered. */
+static inline void MPIDO_Request_revive(MPIDO_Request *request)
+{
+    MPIDO_live_requests++;
+    for (int i = 0; i < MPIDO_MAX_OBSERVERS; i++)
+        request->observed[i] = NULL;
+}
 
 static inline bool MPIDO_Host_reduces(const MPIDO_Call *call)
 {
@@ -90,6 +108,13 @@ void MPIDO_Request_retain_arguments(MPIDO_Request *request);
 
 /* Gives a persistent request a scope, a queue and tags of its own. */
 MPIDO_Status MPIDO_Request_take_own_scope(MPIDO_Request *request);
+
+/* For a blocking or nonblocking call that the layer runs. */
+static inline void MPIDO_Request_draw_tags(MPIDO_Request *request)
+{
+    request->number = request->comm->tags.drawn;
+    request->tag = MPIDO_Tags_draw(&request->comm->tags);
+}
 
 /* Verbose output. */
 void MPIDO_Request_announce_choice(MPIDO_Request *request);

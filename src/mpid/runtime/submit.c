@@ -87,11 +87,12 @@ bool MPIDO_Select(MPIDO_Request *request)
     }
     if (call->form != MPIDO_BLOCKING)
         MPIDO_Request_retain_arguments(request);
-    request->number = request->comm->tags.drawn;
-    if (call->form == MPIDO_PERSISTENT)
+    if (call->form == MPIDO_PERSISTENT) {
+        request->number = request->comm->tags.drawn;
         request->status = MPIDO_Request_take_own_scope(request);
-    else
-        request->tag = MPIDO_Tags_draw(&request->comm->tags);
+    } else {
+        MPIDO_Request_draw_tags(request);
+    }
     /* A v or w call lists its blocks anew, perhaps at the address of an earlier call's list. */
     const bool blocks_are_new =
         (call->send.table || call->recv.table) && call->form != MPIDO_PERSISTENT;
@@ -139,7 +140,7 @@ static MPIDO_Outcome initialize(MPIDO_Request *request)
 }
 
 /* For a call that the layer has accepted. */
-static MPIDO_Outcome run_in_its_form(MPIDO_Request *request)
+static inline MPIDO_Outcome run_in_its_form(MPIDO_Request *request)
 {
     if (request->status != MPIDO_OK)
         return MPIDO_DONE;
@@ -210,9 +211,32 @@ static MPIDO_Outcome submit_for_approval(MPIDO_Request *request)
     return accepted ? run_in_its_form(request) : MPIDO_DECLINED;
 }
 
+/* A user's op may be freed unseen, and its handle given to another. A call that is declined because
+ * it would stall may be accepted next time, once a blocking call has acquired the channel. */
+static bool would_select_alike(const MPIDO_Request *request, bool accepted)
+{
+    const MPIDO_Call *call = &request->call;
+    return request->candidate && call->form != MPIDO_PERSISTENT && !MPIDO_Host_reduces(call) &&
+           (accepted || !may_stall(call));
+}
+
 MPIDO_Outcome MPIDO_Submit(MPIDO_Request *request)
 {
     if (MPIDO_observers.approver && request->status == MPIDO_OK)
         return submit_for_approval(request);
-    return MPIDO_Select(request) ? run_in_its_form(request) : MPIDO_DECLINED;
+    const bool accepted = MPIDO_Select(request);
+    request->repeat.allowed = would_select_alike(request, accepted);
+    return accepted ? run_in_its_form(request) : MPIDO_DECLINED;
+}
+
+MPIDO_Outcome MPIDO_Resubmit(MPIDO_Request *request)
+{
+    if (request->call.protocol == &MPIDO_mpir) {
+        MPIDO_Request_commit_choice(request);
+        return MPIDO_DECLINED;
+    }
+    if (request->retains)
+        MPIDO_Request_retain_arguments(request);
+    MPIDO_Request_draw_tags(request);
+    return run_in_its_form(request);
 }

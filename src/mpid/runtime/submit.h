@@ -14,6 +14,9 @@ typedef enum {
 
 MPIDO_Outcome MPIDO_Submit(MPIDO_Request *request);
 
+/* The same, for a request from MPIDO_Repeat_find. */
+MPIDO_Outcome MPIDO_Resubmit(MPIDO_Request *request);
+
 /* The first step of MPIDO_Submit: finds the call's candidate, and draws its tags. False if it is
  * declined. Otherwise it can be started, unless its `status` is a failure. */
 bool MPIDO_Select(MPIDO_Request *request);

@@ -7,6 +7,7 @@ mpi_tests += test/mpi/memory/shared-malloc.test
 mpi_tests += test/mpi/memory/resources.test
 mpi_tests += test/mpi/memory/leftovers.test
 mpi_tests += test/mpi/memory/soak.test
+EXTRA_DIST += test/mpi/memory/allocate.f90 test/mpi/memory/new.cpp
 
 check_PROGRAMS += test/mpi/alloc_mem
 test_mpi_alloc_mem_SOURCES = test/mpi/memory/alloc_mem.c
@@ -37,6 +38,11 @@ check_PROGRAMS += test/mpi/shared_malloc
 test_mpi_shared_malloc_SOURCES = test/mpi/memory/shared_malloc.c
 test_mpi_shared_malloc_CPPFLAGS = $(harness_cppflags)
 test_mpi_shared_malloc_LDADD = $(harness_ldadd)
+
+check_PROGRAMS += test/mpi/shuttles
+test_mpi_shuttles_SOURCES = test/mpi/memory/shuttles.c
+test_mpi_shuttles_CPPFLAGS = $(harness_cppflags)
+test_mpi_shuttles_LDADD = $(harness_ldadd)
 
 check_PROGRAMS += test/mpi/soak
 test_mpi_soak_SOURCES = test/mpi/memory/soak.c

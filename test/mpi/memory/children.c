@@ -36,6 +36,9 @@ static void expect_first_call(MPI_Comm comm, bool needs_agreement)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     expect(value == 42 && layer_ran(comm, "shm_staged"), "it gave %d", value);
     case_run((Case){ALLTOALL, .comm = comm, .bytes = 100});
+    layer_force(ALLTOALL, "linear", ""); /* messages, which need the ranks' contexts */
+    case_run((Case){ALLTOALL, .comm = comm, .bytes = 100});
+    layer_force(ALLTOALL, "auto", "");
     MPI_Comm_free(&comm);
 }
 
@@ -72,11 +75,36 @@ static void are_made_beside_open_calls_and_count_as_none(void)
     trial_free(open);
 }
 
+static int fail_once_on_rank_0(MPI_Comm comm, int key, void *tries, void *value, void *copy,
+                               int *keep)
+{
+    (void)comm, (void)key, (void)value, (void)copy;
+    *keep = 0;
+    return world_rank == 0 && (*(int *)tries)++ == 0 ? MPI_ERR_OTHER : MPI_SUCCESS;
+}
+
+static void can_be_tried_again_after_a_callback_fails(void)
+{
+    int key, tries = 0;
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Comm parent = duplicate(MPI_COMM_WORLD), child;
+    MPI_Comm_set_errhandler(parent, MPI_ERRORS_RETURN);
+    MPI_Comm_create_keyval(fail_once_on_rank_0, MPI_COMM_NULL_DELETE_FN, &key, &tries);
+    MPI_Comm_set_attr(parent, key, NULL);
+    if (world_rank == 0)
+        expect(MPI_Comm_dup(parent, &child) != MPI_SUCCESS, "the first try has not failed");
+    if (expect(MPI_Comm_dup(parent, &child) == MPI_SUCCESS, "the duplicate has failed"))
+        expect_first_call(child, false);
+    MPI_Comm_free(&parent);
+    MPI_Comm_free_keyval(&key);
+}
+
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {
         SCENARIO(agree_by_themselves_while_the_parent_is_unused),
         SCENARIO(need_no_agreement),
+        SCENARIO(can_be_tried_again_after_a_callback_fails),
         SCENARIO(are_made_beside_open_calls_and_count_as_none),
     };
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));

@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 /* Keeps the compiler from removing an allocation, or assuming what it holds. */
@@ -278,6 +279,92 @@ static void fork_parts_parent_and_child(void)
     close(ends[1]);
 }
 
+static void *read_long_lines(void *text)
+{
+    while (!stop) {
+        char *line = NULL;
+        FILE *stream = fmemopen(text, MiB, "r");
+        spoilt += !stream || getline(&line, &(size_t){0}, stream) != MiB;
+        free(line);
+        if (stream)
+            fclose(stream);
+    }
+    return NULL;
+}
+
+static void *flush_all(void *unused)
+{
+    while (!stop)
+        fflush(NULL);
+    return unused;
+}
+
+/* One thread holds a stream while it allocates, and another the list of streams while it waits for
+ * that one. */
+static void forks_beside_stdio(void)
+{
+    pthread_t reader, flusher;
+    char *text = filled(MiB, 'x');
+    stop = false;
+    pthread_create(&reader, NULL, read_long_lines, text);
+    pthread_create(&flusher, NULL, flush_all, NULL);
+    for (int i = 0; i < 40; i++) {
+        const pid_t child = fork();
+        if (child == 0)
+            _exit(!fopen("/dev/null", "re"));
+        expect(status_of(child) == 0, "a child cannot open a stream");
+    }
+    stop = true;
+    pthread_join(reader, NULL);
+    pthread_join(flusher, NULL);
+    expect(spoilt == 0, "%d lines were cut short", spoilt);
+    free(text);
+}
+
+static void fork_and_expect_a_fault(void)
+{
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    expect(WIFSIGNALED(status_of(child)), "a child ran on its parent's stack");
+}
+
+static void a_fork_on_a_shared_stack_spares_the_parent(void)
+{
+    ucontext_t outer, inner;
+    getcontext(&inner);
+    inner.uc_stack = (stack_t){.ss_sp = filled(MiB, 0), .ss_size = MiB};
+    inner.uc_link = &outer;
+    makecontext(&inner, fork_and_expect_a_fault, 0);
+    swapcontext(&outer, &inner);
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(!holds(inner.uc_stack.ss_sp, 0, KiB));
+    expect(status_of(child) == 0, "a later child has no copy of that block");
+    free(inner.uc_stack.ss_sp);
+}
+
+/* With a hint, the library allocates by malloc and may return any address within the block. */
+static void the_librarys_alloc_mem_is_freed_by_the_library(void)
+{
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "mpi_minimum_memory_alignment", "4096");
+    char *neighbor = NULL;
+    const long before = resident_kib();
+    for (int i = 0; i < 100; i++) {
+        void *memory;
+        free(filled(MiB, 1));
+        MPI_Alloc_mem(MiB, info, &memory);
+        neighbor = neighbor ? neighbor : filled(MiB, 3);
+        MPI_Free_mem(memset(memory, 1, MiB));
+    }
+    expect(holds(neighbor, 3, MiB), "another block has changed");
+    expect(resident_kib() - before < 20000, "%ld KiB have leaked", resident_kib() - before);
+    free(neighbor);
+    MPI_Info_free(&info);
+}
+
 /* It must come last in its job. */
 static void a_later_limit_keeps_the_address_space(void)
 {
@@ -336,6 +423,9 @@ int main(int argc, char **argv)
         SCENARIO(realloc_keeps_the_contents),
         SCENARIO(threads_allocate_beside_collectives_and_forks),
         SCENARIO(fork_parts_parent_and_child),
+        SCENARIO(forks_beside_stdio),
+        SCENARIO(a_fork_on_a_shared_stack_spares_the_parent),
+        SCENARIO(the_librarys_alloc_mem_is_freed_by_the_library),
         SCENARIO(a_later_limit_keeps_the_address_space),
         SCENARIO(every_collective_goes_by_zero_copy),
         SCENARIO(a_block_outlives_mpi),

@@ -50,6 +50,11 @@ test_mpi_predefined_SOURCES = test/mpi/results/predefined.c
 test_mpi_predefined_CPPFLAGS = $(harness_cppflags)
 test_mpi_predefined_LDADD = $(harness_ldadd)
 
+check_PROGRAMS += test/mpi/repeats
+test_mpi_repeats_SOURCES = test/mpi/results/repeats.c
+test_mpi_repeats_CPPFLAGS = $(harness_cppflags)
+test_mpi_repeats_LDADD = $(harness_ldadd)
+
 check_PROGRAMS += test/mpi/reproducible
 test_mpi_reproducible_SOURCES = test/mpi/results/reproducible.c
 test_mpi_reproducible_CPPFLAGS = $(harness_cppflags)

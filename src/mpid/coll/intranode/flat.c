@@ -38,45 +38,63 @@ static bool has_readers(const MPIDO_Call *call)
     return call->collective != MPIDO_REDUCE || call->rank != call->root;
 }
 
-static bool post_and_reduce(MPIDO_Shm_run *run, const MPIDO_Call *call)
+static inline bool post_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Data piece)
+{
+    const int reader = call->collective == MPIDO_REDUCE ? call->root : MPIDO_EVERYONE;
+    if (!MPIDO_Shm_post(run, run->at.first_post + run->at.posted, reader, piece,
+                        MPIDO_Shm_length_to_post(run, piece.bytes)))
+        return false;
+    run->at.posted++;
+    return true;
+}
+
+/* Steps 2 and 3, but for the acknowledgement. */
+static inline bool reduce_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, MPIDO_Data own,
+                                MPIDO_Data result)
+{
+    const MPIDO_Ranks sources = sources_of(call);
+    const int own_index = call->inter ? sources.size : call->rank;
+    if (!MPIDO_Shm_collect_from(run, sources, run->at.first_post + run->at.round, own.bytes, 0))
+        return false;
+    const void **operands = run->channel->operands + sources.first;
+    if (sources.size == 1 && own_index > 0) /* one peer's vector is the result */
+        MPIDO_Shm_deliver(run, result, operands[0]);
+    else if (sources.size > 0)
+        MPIDO_Shm_reduce(
+            run, &(MPIDO_Shm_reduce_args){operands, sources.size, own_index, own, result, NULL});
+    return true;
+}
+
+__attribute__((noinline)) static bool post_and_reduce(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     MPIDO_Shm_cursor *at = &run->at;
-    MPIDO_Channel *channel = run->channel;
     if (at->rounds == 0) {
-        MPIDO_Shm_cut(run, call->span, channel->chunk_bytes, call->unit);
+        MPIDO_Shm_cut(run, call->span, run->channel->chunk_bytes, call->unit);
         at->posts = has_readers(call) ? at->rounds : 0;
         at->non_temporal_output = MPIDO_Shm_output_overflows(call, call->recv.data.bytes);
     }
-    const int reader = call->collective == MPIDO_REDUCE ? call->root : MPIDO_EVERYONE;
-    const MPIDO_Ranks sources = sources_of(call);
-    const int own_index = call->inter ? sources.size : call->rank;
     for (; at->round < at->rounds; at->round++) {
         /* Post one piece ahead of the round. That keeps the readers busy, while a longer lead would
          * push the pieces out of the cache before they are read. */
-        for (; at->posted < MPIDO_Min(at->posts, at->round + 2); at->posted++) {
-            const MPIDO_Data piece = MPIDO_Shm_piece(run, call->send.data, at->posted);
-            if (!MPIDO_Shm_post(run, at->first_post + at->posted, reader, piece,
-                                MPIDO_Shm_length_to_post(run, piece.bytes)))
+        while (at->posted < MPIDO_Min(at->posts, at->round + 2))
+            if (!post_piece(run, call, MPIDO_Shm_piece(run, call->send.data, at->posted)))
                 break;
-        }
-        const MPIDO_Data own = MPIDO_Shm_piece(run, call->send.data, at->round);
         if (at->posted < MPIDO_Min(at->posts, at->round + 1) ||
-            !MPIDO_Shm_collect_from(run, sources, at->first_post + at->round, own.bytes, 0))
+            !reduce_piece(run, call, MPIDO_Shm_piece(run, call->send.data, at->round),
+                          MPIDO_Shm_piece(run, call->recv.data, at->round)))
             return false;
-        const MPIDO_Data result = MPIDO_Shm_piece(run, call->recv.data, at->round);
-        if (sources.size == 1 && own_index > 0) /* one peer's vector is the result */
-            MPIDO_Shm_deliver(run, result, channel->operands[sources.first]);
-        else if (sources.size > 0)
-            MPIDO_Shm_reduce(run,
-                             &(MPIDO_Shm_reduce_args){channel->operands + sources.first,
-                                                      sources.size, own_index, own, result, NULL});
-        MPIDO_Channel_ack(channel, at->first_post + at->round);
+        MPIDO_Channel_ack(run->channel, at->first_post + at->round);
     }
     return true;
 }
 
-static bool step_flat(MPIDO_Shm_run *run, const MPIDO_Call *call)
+/* Most calls are one piece, and cutting it would be a good part of their time. */
+__attribute__((flatten)) static bool step_flat(MPIDO_Shm_run *run, const MPIDO_Call *restrict call)
 {
+    if (call->span <= MPIDO_Min(MPIDO_SHORTEST_CHUNK, call->tuning.segment))
+        return (run->at.posted > 0 || !has_readers(call) ||
+                post_piece(run, call, call->send.data)) &&
+               reduce_piece(run, call, call->send.data, call->recv.data);
     /* Zero copy would group the operands of a scan in another way. */
     if (call->inter || MPIDO_Collective_in(call->collective, MPIDO_FOR_SCANS))
         return post_and_reduce(run, call);

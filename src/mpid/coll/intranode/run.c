@@ -8,7 +8,8 @@ enum { PIECES_WANTED = 4, POLLS_PER_PEER_CHECK = 4096, SHORT_SPIN = 64 };
 
 /* Where data flows one way, a block goes in several pieces, so that reading one overlaps writing
  * the next. Where every rank both writes and reads, or a root has its own block to copy, none is
- * idle, so pieces are as long as they can be. */
+ * idle, so pieces are as few as they can be. They are equally long, or a shuttle would be written
+ * beyond what was last read of it. */
 void MPIDO_Shm_cut_long(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit)
 {
     const uint32_t one_way = MPIDO_FOR(BCAST) | MPIDO_FOR(REDUCE) | MPIDO_FOR_SCANS;
@@ -17,7 +18,9 @@ void MPIDO_Shm_cut_long(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t
         MPIDO_Max(MPIDO_Round_up(MPIDO_Divide_up(bytes, pieces), 64), MPIDO_SHORTEST_PIECE);
     const int64_t limit = MPIDO_Min(room, MPIDO_Min(wanted, run->call->tuning.segment));
     if (bytes > limit) {
-        run->at.piece = MPIDO_Whole_units(limit, unit);
+        const int64_t longest = MPIDO_Whole_units(limit, unit);
+        const int64_t even = MPIDO_Divide_up(bytes, MPIDO_Divide_up(bytes, longest));
+        run->at.piece = MPIDO_Min(MPIDO_Round_up(even, MPIDO_CACHE_LINE * unit), longest);
         run->at.rounds = MPIDO_Divide_up(bytes, run->at.piece);
     }
 }

@@ -107,9 +107,9 @@ static void plan(MPIDO_Shm_run *run, const MPIDO_Call *call, int stripes)
     run->at.non_temporal_output = MPIDO_Shm_output_overflows(call, output_bytes(call));
 }
 
-static bool post_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, int stripes)
+static bool post_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, int stripes, int64_t index)
 {
-    const int64_t index = run->at.posted, stride = stride_for(run->at.piece);
+    const int64_t stride = stride_for(run->at.piece);
     char *stripe =
         MPIDO_Channel_reserve(run->channel, run->at.first_post + index, stride * stripes);
     if (!stripe)
@@ -217,7 +217,7 @@ static void copy_own_block(MPIDO_Shm_run *run, const MPIDO_Call *call, int64_t o
     MPIDO_Shm_copy(run, to, from);
 }
 
-bool MPIDO_Shm_staged_step(MPIDO_Shm_run *run, const MPIDO_Call *call)
+__attribute__((noinline)) bool MPIDO_Shm_staged_step(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     MPIDO_Shm_cursor *at = &run->at;
     const int stripes = outgoing_stripes(call);
@@ -229,7 +229,7 @@ bool MPIDO_Shm_staged_step(MPIDO_Shm_run *run, const MPIDO_Call *call)
     for (bool moved = true; moved;) {
         const bool reading = at->round < at->rounds;
         moved = at->posted < at->posts && (!reading || at->posted < at->round + 2) &&
-                post_piece(run, call, stripes);
+                post_piece(run, call, stripes, at->posted);
         if (moved) {
             const int64_t offset = at->posted++ * at->piece;
             copy_own_block(run, call, offset, at->posted < at->posts ? at->piece : INT64_MAX);
@@ -244,6 +244,35 @@ bool MPIDO_Shm_staged_step(MPIDO_Shm_run *run, const MPIDO_Call *call)
      * that acknowledgement. */
     return !at->sends_zero_copy || at->posts > MPIDO_CONTROL_LINES ||
            MPIDO_Channel_was_read(run->channel, at->first_post);
+}
+
+/* Whether this rank's blocks are all alike, and each is staged in one piece. */
+static bool is_short(const MPIDO_Shm_run *run, const MPIDO_Call *call)
+{
+    const int64_t bytes = call->send.data.bytes;
+    return !call->send.table && !call->recv.table &&
+           MPIDO_Max(bytes, call->recv.data.bytes) <=
+               MPIDO_Min(MPIDO_LONGEST_ALWAYS_STAGED, call->tuning.segment) &&
+           (bytes + 2 * MPIDO_CACHE_LINE) * call->size <= run->channel->chunk_bytes;
+}
+
+/* The first steps of such a call, which mostly are all, without the planning and the pipeline that
+ * would be a good part of its time. MPIDO_Shm_staged_step can go on from where they stop. */
+__attribute__((flatten)) static bool begin_short(MPIDO_Shm_run *run,
+                                                 const MPIDO_Call *restrict call)
+{
+    MPIDO_Shm_cursor *at = &run->at;
+    const int stripes = outgoing_stripes(call);
+    at->rounds = 1;
+    if (stripes > 0) {
+        at->piece = call->send.data.bytes;
+        at->posts = 1;
+        if (!post_piece(run, call, stripes, 0))
+            return false;
+        at->posted = 1;
+    }
+    copy_own_block(run, call, 0, INT64_MAX);
+    return read_round(run, call) && at->round == at->rounds;
 }
 
 /* Whether a finished call has staged any block that this rank sent or received. */
@@ -298,6 +327,8 @@ static bool step_staged(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     if (goes_as_stream(call))
         return MPIDO_Shm_stream_step(run, call);
+    if (run->at.rounds == 0 && is_short(run, call))
+        return begin_short(run, call);
     const bool is_long = call->span >= MPIDO_ADDRESS_EXCHANGE_THRESHOLD;
     if (is_long && gains_from_address_exchange(call))
         return MPIDO_Shm_try_zero_copy(run, call, MPIDO_Shm_staged_step);

@@ -157,22 +157,37 @@ MPIDO_EXPORTED void *realloc(void *memory, size_t bytes)
 
 static _Thread_local const MPIDO_Malloc_hooks *forking __attribute__((tls_model("initial-exec")));
 
+/* glibc's lock on its list of streams, which no header declares. fork takes it after the handlers.
+ * But its holder may wait for a thread that holds a stream and wants a long block, as in getline.
+ * So it must be taken before the heap's lock. It is recursive. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+void _IO_list_lock(void);
+void _IO_list_unlock(void);
+void _IO_list_resetlock(void);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static void before_fork(void)
 {
-    if ((forking = attached))
+    if ((forking = attached)) {
+        _IO_list_lock();
         forking->before_fork();
+    }
 }
 
 static void in_parent(void)
 {
-    if (forking)
+    if (forking) {
         forking->after_fork(false);
+        _IO_list_unlock();
+    }
 }
 
 static void in_child(void)
 {
-    if (forking)
+    if (forking) {
         forking->after_fork(true);
+        _IO_list_resetlock();
+    }
 }
 
 /* The library is linked to be initialized first. These handlers then run next to the fork itself,

@@ -2,6 +2,7 @@
 #include "glue/mpich/mpich.h"
 
 #include "glue/elements.h"
+#include "runtime/repeat.h"
 #include "util/pool.h"
 
 /* By the index in the handle. */
@@ -81,6 +82,7 @@ static void forget(int64_t index)
 {
     if (index >= types.capacity || !types.derived[index])
         return;
+    MPIDO_Repeats_forget();
     MPIDO_Layout_release(types.derived[index]->layout);
     MPIDO_Pool_give(types.derived[index]);
     types.derived[index] = NULL;

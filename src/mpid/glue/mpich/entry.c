@@ -4,6 +4,7 @@
 #include "mpido_entry.h"
 #include "observe/record/comms.h"
 #include "runtime/hooks.h"
+#include "runtime/repeat.h"
 
 _Static_assert(sizeof(MPI_Aint) == sizeof(int64_t), "arrays of counts are passed on as they are");
 _Static_assert((int)MPIDO_GATE_NONBLOCKING == (int)MPIDO_NONBLOCKING &&
@@ -48,6 +49,15 @@ int MPIDO_mpich_adopt(MPIR_Comm *comm)
                : MPI_ERR_NO_MEM;
 }
 
+static void watch(MPIDO_Gate *gate, MPIDO_Request *request)
+{
+    const MPIDO_Call *call = &request->call;
+    if (MPIDO_Collective_in(call->collective, MPIDO_FOR_NEIGHBORS))
+        MPIDO_Comm_learn_neighbors(request->comm); /* for its label; the hook reports a failure */
+    gate->watched = MPIDO_Watch_enter(request->comm, call->collective, call->form, gate->frame);
+    MPIDO_Watch_submitting(gate->watched, request);
+}
+
 /* Returns MPI_SUCCESS with a request, or else what the entry is to return. */
 static inline int create_request(MPIDO_Gate *gate, MPIDO_Collective collective,
                                  MPIDO_Request **request)
@@ -66,12 +76,8 @@ static inline int create_request(MPIDO_Gate *gate, MPIDO_Collective collective,
         return MPIDO_mpich_error(MPIDO_NO_MEMORY, NULL);
     if (gate->info)
         MPIDO_Request_set_hints(*request, MPIDO_mpich_hints(comm, gate->info));
-    if (MPIDO_watch.on && MPIDO_Collective_in(collective, MPIDO_FOR_NEIGHBORS))
-        MPIDO_Comm_learn_neighbors(comm->mpido); /* for its label; the hook reports a failure */
     if (MPIDO_watch.on)
-        gate->watched =
-            MPIDO_Watch_enter(comm->mpido, collective, (MPIDO_Form)gate->form, gate->frame);
-    MPIDO_Watch_submitting(gate->watched, *request);
+        watch(gate, *request);
     return MPI_SUCCESS;
 }
 
@@ -90,7 +96,7 @@ void MPIDO_mpich_leave(const MPIDO_Gate *gate, int result)
     MPIDO_Watch_leave(gate->watched, has_request ? (*gate->request)->handle : 0);
 }
 
-static int conclude(MPIDO_Gate *gate, MPIDO_Request *request, MPIDO_Outcome outcome)
+static inline int conclude(MPIDO_Gate *gate, MPIDO_Request *request, MPIDO_Outcome outcome)
 {
     if (gate->watched)
         MPIDO_Watch_submitted(gate->watched, outcome);
@@ -104,13 +110,28 @@ static int conclude(MPIDO_Gate *gate, MPIDO_Request *request, MPIDO_Outcome outc
     return result;
 }
 
+static inline int repeat(MPIDO_Gate *gate, MPIDO_Request *request)
+{
+    if (MPIDO_watch.on)
+        watch(gate, request);
+    return conclude(gate, request, MPIDO_Resubmit(request));
+}
+
+/* A communicator's first call finds nothing, as it has no `mpido` yet. */
 #define ENTRY(UPPER, lower, Name, SIGNATURE)                                             \
     int MPIDO_mpich_##lower(MPIDO_Gate *gate SIGNATURE(MPIDO_PARAMETER), ...)            \
     {                                                                                    \
-        MPIDO_Request *request;                                                          \
+        intptr_t words[] = {(intptr_t)gate->comm->mpido SIGNATURE(MPIDO_WORD)};          \
+        const MPIDO_Repeat_key key = {MPIDO_##UPPER, (MPIDO_Form)gate->form, words,      \
+                                      MPIDO_LENGTH(words)};                              \
+        MPIDO_Request *request = MPIDO_Repeat_find(key);                                 \
+        if (request)                                                                     \
+            return repeat(gate, request);                                                \
         const int result = create_request(gate, MPIDO_##UPPER, &request);                \
         if (result != MPI_SUCCESS)                                                       \
             return result;                                                               \
+        words[0] = (intptr_t)request->comm;                                              \
+        MPIDO_Repeat_note(request, key);                                                 \
         return conclude(gate, request, MPIDO_##Name(request SIGNATURE(MPIDO_ARGUMENT))); \
     }
 MPIDO_EACH_COLLECTIVE(ENTRY)

@@ -9,11 +9,11 @@ void *MPIDO_mpich_alloc_mem(MPI_Aint size, MPIR_Info *info)
     int hints = 0;
     if (info)
         MPIR_Info_get_nkeys_impl(info, &hints);
-    void *memory = hints == 0 ? MPIDO_Heap_alloc(size) : NULL;
+    void *memory = hints == 0 ? MPIDO_Heap_alloc_mem(size) : NULL;
     return memory ? memory : MPID_Alloc_mem(size, info);
 }
 
 int MPIDO_mpich_free_mem(void *memory)
 {
-    return MPIDO_Heap_free(memory) ? MPI_SUCCESS : MPID_Free_mem(memory);
+    return MPIDO_Heap_free_mem(memory) ? MPI_SUCCESS : MPID_Free_mem(memory);
 }

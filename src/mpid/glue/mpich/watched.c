@@ -17,13 +17,6 @@
 
 /* ---- Constructors ---- */
 
-/* These make a communicator of some of an intracommunicator's ranks, and most others call one. */
-static bool passes_on_channel(int operation)
-{
-    return operation == MPIDO_COMM_DUP || operation == MPIDO_COMM_DUP_WITH_INFO ||
-           operation == MPIDO_COMM_SPLIT;
-}
-
 #define CONSTRUCTOR(Name, UPPER, parameters, ...)                                                \
     WRAP(MPIR_##Name##_impl) parameters                                                          \
     {                                                                                            \
@@ -31,9 +24,10 @@ static bool passes_on_channel(int operation)
         MPIDO_Slot *slot =                                                                       \
             layer ? MPIDO_Watch_enter(layer, MPIDO_##UPPER, MPIDO_BLOCKING, MPIDO_THIS_FRAME)    \
                   : NULL;                                                                        \
+        MPIDO_mpich_before_constructor();                                                        \
         const int result = __real_MPIR_##Name##_impl(comm, __VA_ARGS__);                         \
-        if (passes_on_channel(MPIDO_##UPPER))                                                    \
-            MPIDO_mpich_pass_on_channel(comm, result == MPI_SUCCESS ? *made : NULL);             \
+        if (MPIDO_Makes_subset(MPIDO_##UPPER))                                                   \
+            MPIDO_mpich_pass_on_channel(comm, result, made);                                     \
         if (slot)                                                                                \
             MPIDO_Watch_constructed(slot,                                                        \
                                     result == MPI_SUCCESS ? MPIDO_mpich_layer_of(*made) : NULL); \

@@ -1,8 +1,10 @@
 /* The constructors of communicators. The library runs them. The glue reads their info keys
- * (info.c), and tells observe/record of the call. */
+ * (info.c), tells observe/record of the call, and passes the parent's channel on. */
 #include "glue/preload/comm.h"
 
+#include "glue/preload/attendance.h"
 #include "observe/record/comms.h"
+#include "runtime/parent.h"
 
 /* MPI 4's, which the header may not have. */
 #if MPI_VERSION < 4 && !(defined OPEN_MPI && OMPI_MAJOR_VERSION >= 5)
@@ -45,13 +47,47 @@ static int leave(MPIDO_Slot *slot, int result, const MPI_Comm *made)
     return result;
 }
 
+/* A duplicate fails on only some ranks if an attribute's callback does. Open MPI runs those after
+ * the ranks have met, so the others go on. MPICH runs them first, so the others wait for a new try.
+ */
+#ifdef OPEN_MPI
+static const bool FAILS_AFTER_MEETING = true;
+#else
+static const bool FAILS_AFTER_MEETING = false;
+#endif
+
+/* This spares the child's first call the exchange of contexts, and that of the channel's addresses.
+ */
+static void pass_on_channel(MPI_Comm handle, int result, const MPI_Comm *made)
+{
+    if (!MPIDO_preload_running || (result != MPI_SUCCESS && !FAILS_AFTER_MEETING))
+        return;
+    MPIDO_preload_lock();
+    MPIDO_Records_update();
+    const MPIDO_Host_comm *parent = MPIDO_preload_known_comm(handle);
+    if (parent && MPIDO_Parent_has_channel(parent->layer)) {
+        MPIDO_Comm *layer = result == MPI_SUCCESS ? layer_of(*made) : NULL;
+        MPIDO_Host_comm *child = layer ? layer->scope.team.host : NULL;
+        if (!child || child->connection != MPIDO_UNCONNECTED) {
+            MPIDO_Parent_pass_on_channel(parent->layer, NULL, 0, NULL);
+        } else if (MPIDO_Parent_pass_on_channel(parent->layer, layer, child->context,
+                                                child->contexts.table)) {
+            MPIDO_Sequence_compress(&child->contexts);
+            child->connection = MPIDO_CONNECTED;
+        }
+    }
+    MPIDO_Attendance_leave();
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the parameters come in their own */
-#define CONSTRUCTOR(Name, UPPER, info, parameters, ...)                                  \
-    MPIDO_EXPORTED int MPI_##Name parameters                                             \
-    {                                                                                    \
-        MPIDO_Slot *slot = enter(comm, MPIDO_##UPPER, MPIDO_THIS_FRAME);                 \
-        const int result = leave(slot, MPIDO_NEXT(MPI_##Name)(comm, __VA_ARGS__), made); \
-        return MPIDO_preload_note_info(result, info, made, made);                        \
+#define CONSTRUCTOR(Name, UPPER, info, parameters, ...)                              \
+    MPIDO_EXPORTED int MPI_##Name parameters                                         \
+    {                                                                                \
+        MPIDO_Slot *slot = enter(comm, MPIDO_##UPPER, MPIDO_THIS_FRAME);             \
+        const int result = MPIDO_NEXT(MPI_##Name)(comm, __VA_ARGS__);                \
+        if (MPIDO_Makes_subset(MPIDO_##UPPER))                                       \
+            pass_on_channel(comm, result, made);                                     \
+        return MPIDO_preload_note_info(leave(slot, result, made), info, made, made); \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

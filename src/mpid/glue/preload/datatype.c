@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "glue/elements.h"
+#include "runtime/repeat.h"
 
 typedef struct {
     MPIDO_Record record;
@@ -16,6 +17,7 @@ static int keyval;
 
 static void destroy(MPIDO_Record *record)
 {
+    MPIDO_Repeats_forget();
     MPIDO_Layout_release(((Known *)record)->type.layout);
     free(record);
 }

@@ -5,6 +5,7 @@
 #include "glue/preload/retained.h"
 #include "observe/record/watch.h"
 #include "runtime/hooks.h"
+#include "runtime/repeat.h"
 
 static MPIDO_Outcome call_hook(MPIDO_Request *request, const MPIDO_Arguments *arguments)
 {
@@ -20,10 +21,36 @@ static MPIDO_Outcome call_hook(MPIDO_Request *request, const MPIDO_Arguments *ar
     }
 }
 
+/* With no `request`, returns that of an earlier call like this one, or NULL. Otherwise it notes the
+ * call's arguments in it. */
+static inline MPIDO_Request *find_or_note(const MPIDO_Gate *gate, const MPIDO_Comm *layer,
+                                          MPIDO_Request *request)
+{
+#define WORD(KIND, name) , (intptr_t)gate->arguments.name
+#define KEYED(UPPER, lower, Name, SIGNATURE)                                                  \
+    case MPIDO_##UPPER: {                                                                     \
+        const intptr_t words[] = {(intptr_t)layer SIGNATURE(WORD)};                           \
+        const MPIDO_Repeat_key key = {MPIDO_##UPPER, gate->form, words, MPIDO_LENGTH(words)}; \
+        if (!request)                                                                         \
+            return MPIDO_Repeat_find(key);                                                    \
+        MPIDO_Repeat_note(request, key);                                                      \
+        break;                                                                                \
+    }
+
+    switch (gate->collective) {
+        MPIDO_EACH_COLLECTIVE(KEYED)
+    default:
+        break;
+    }
+    return request;
+}
+
+/* Only a request that is being repeated has a candidate already. */
 static MPIDO_Outcome submit(const MPIDO_Gate *gate, MPIDO_Request *request)
 {
     MPIDO_Watch_submitting(gate->watched, request);
-    const MPIDO_Outcome outcome = call_hook(request, &gate->arguments);
+    const MPIDO_Outcome outcome =
+        request->candidate ? MPIDO_Resubmit(request) : call_hook(request, &gate->arguments);
     if (gate->watched)
         MPIDO_Watch_submitted(gate->watched, outcome);
     return outcome;
@@ -96,14 +123,18 @@ static MPIDO_Status connect(const MPIDO_Gate *gate, MPIDO_Host_comm *comm)
     return status;
 }
 
-static int run(MPIDO_Gate *gate, MPIDO_Host_comm *comm)
+/* `request` is that of an earlier call like this one, which has connected if need be; or NULL. */
+static int run(MPIDO_Gate *gate, MPIDO_Host_comm *comm, MPIDO_Request *request)
 {
-    const MPIDO_Status status = comm->connection < MPIDO_CONNECTED ? connect(gate, comm) : MPIDO_OK;
-    if (status != MPIDO_OK)
-        return MPIDO_preload_error(status, NULL);
-    MPIDO_Request *request = MPIDO_Request_create(comm->layer, gate->collective, gate->form);
-    if (!request)
-        return MPIDO_preload_error(MPIDO_NO_MEMORY, NULL);
+    if (!request) {
+        const MPIDO_Status status =
+            comm->connection < MPIDO_CONNECTED ? connect(gate, comm) : MPIDO_OK;
+        if (status != MPIDO_OK)
+            return MPIDO_preload_error(status, NULL);
+        if (!(request = MPIDO_Request_create(comm->layer, gate->collective, gate->form)))
+            return MPIDO_preload_error(MPIDO_NO_MEMORY, NULL);
+        find_or_note(gate, comm->layer, request);
+    }
     if (gate->form != MPIDO_BLOCKING)
         return run_with_handle(gate, comm, request);
     return conclude(request, submit(gate, request));
@@ -145,11 +176,12 @@ int MPIDO_preload_enter(MPIDO_Gate *gate)
 
     MPIDO_preload_lock();
     MPIDO_Status status = find_comm(gate, &comm);
-    if (comm && MPIDO_Arguments_accept(gate, comm->layer, &copies)) {
+    MPIDO_Request *earlier = comm ? find_or_note(gate, comm->layer, NULL) : NULL;
+    if (earlier || (comm && MPIDO_Arguments_accept(gate, comm->layer, &copies))) {
         if (MPIDO_watch.on)
             gate->watched =
                 MPIDO_Watch_enter(comm->layer, gate->collective, gate->form, gate->frame);
-        result = run(gate, comm);
+        result = run(gate, comm, earlier);
     }
     MPIDO_Status_merge(&status, copies.status);
     if (status != MPIDO_OK)

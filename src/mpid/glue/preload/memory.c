@@ -12,7 +12,7 @@ MPIDO_EXPORTED int MPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *address)
         MPIDO_pmpi.Info_get_nkeys(info, &hints);
     if (MPIDO_preload_running && address && hints == 0) {
         MPIDO_preload_lock();
-        memory = MPIDO_Heap_alloc(size);
+        memory = MPIDO_Heap_alloc_mem(size);
         MPIDO_preload_unlock();
     }
     if (!memory)
@@ -24,7 +24,7 @@ MPIDO_EXPORTED int MPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *address)
 MPIDO_EXPORTED int MPI_Free_mem(void *memory)
 {
     MPIDO_preload_lock();
-    const bool freed = MPIDO_Heap_free(memory);
+    const bool freed = MPIDO_Heap_free_mem(memory);
     MPIDO_preload_unlock();
     return freed ? MPI_SUCCESS : MPIDO_NEXT(MPI_Free_mem)(memory);
 }

@@ -80,6 +80,7 @@ typedef struct MPIDO_Channel {
     uint64_t all_reached;          /* every rank has left the calls before this */
     uint64_t events;               /* posts made and read, to tell whether a poll progressed */
     int64_t last_posted;           /* bytes */
+    int64_t last_length;           /* of the last post, made or read */
     int awaited;                   /* the peer that the last failed attempt waited for */
     int spins_left;                /* how often a peek may still look again, before it gives up */
     bool is_broken;                /* this rank could not map a peer's control area */
@@ -221,8 +222,16 @@ static inline void MPIDO_Channel_post(MPIDO_Channel *channel, int64_t post, int 
     own->free_at = (MPIDO_Ack){channel->call, post + 1};
     own->reader = reader;
     own->reserved_in = 0;
-    channel->last_posted = bytes;
+    channel->last_posted = channel->last_length = bytes;
     channel->events++;
+}
+
+/* A control line is two cache lines. If the last post reached into the second, so will the next,
+ * most likely. Both are then fetched together, and not one after the other. */
+static inline bool MPIDO_Channel_expects_both_halves(const MPIDO_Channel *channel)
+{
+    return channel->last_length > MPIDO_INLINE_BYTES - MPIDO_CACHE_LINE &&
+           channel->last_length <= MPIDO_INLINE_BYTES;
 }
 
 /* The payload stays valid until this rank acknowledges it, or peeks at another of that peer's. */
@@ -232,7 +241,11 @@ static inline MPIDO_Post MPIDO_Channel_peek(MPIDO_Channel *channel, int peer, in
     const int index = MPIDO_Channel_line(channel, post);
     const MPIDO_Control_line *line = &channel->peers[peer].area->lines[index];
     const uint64_t flag = MPIDO_Channel_flag(channel, post);
-    while (atomic_load_explicit(&line->flag, memory_order_acquire) != flag) {
+    for (const bool both_halves = MPIDO_Channel_expects_both_halves(channel);;) {
+        if (both_halves)
+            __builtin_prefetch((const char *)line + MPIDO_CACHE_LINE);
+        if (atomic_load_explicit(&line->flag, memory_order_acquire) == flag)
+            break;
         if (channel->spins_left == 0) {
             channel->awaited = peer;
             return (MPIDO_Post){0};
@@ -241,6 +254,7 @@ static inline MPIDO_Post MPIDO_Channel_peek(MPIDO_Channel *channel, int peer, in
         MPIDO_Progress_pause();
     }
     const char *payload = line->payload;
+    channel->last_length = line->bytes;
     if (line->bytes > MPIDO_INLINE_BYTES) {
         const MPIDO_Staging_place place = line->buffer.place;
         payload = MPIDO_Region_mapped(&MPIDO_arena.staging, place.owner, 0);
@@ -298,7 +312,10 @@ static inline void MPIDO_Channel_leave_call(MPIDO_Channel *channel)
     MPIDO_Control_area *area = channel->area;
     atomic_store_explicit(&area->ack_posts, 0, memory_order_release);
     atomic_store_explicit(&area->ack_call, ++channel->call, memory_order_release);
-    MPIDO_Cache_claim(&area->lines[MPIDO_Channel_line(channel, 0)]);
+    const char *next = (const char *)&area->lines[MPIDO_Channel_line(channel, 0)];
+    MPIDO_Cache_claim(next);
+    if (MPIDO_Channel_expects_both_halves(channel))
+        MPIDO_Cache_claim(next + MPIDO_CACHE_LINE);
 }
 
 /* Prefetches a short payload's buffer for writing. That takes longer than for one control line, so

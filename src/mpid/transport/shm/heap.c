@@ -13,10 +13,15 @@
 #include "transport/shm/private_copy.h"
 #include "transport/shm/region.h"
 
-/* A block takes whole pages of one zone. Its first PREFIX bytes hold its length, and the
+/* A block takes whole pages of one zone. Its first PREFIX bytes hold a Header, and the
  * application's buffer follows. */
 enum { PAGE_BYTES = 64 * 1024, PREFIX = MPIDO_SHARED_BLOCK_ALIGNMENT, SHORTEST = 16 * 1024 };
 enum { FIRST_ZONE_BYTES = 4 * 1024 * 1024, MAX_ZONES = 48 };
+
+typedef struct {
+    int64_t length;
+    uintptr_t mark; /* mark_of(block) while MPI_Alloc_mem has given it out, and otherwise 0 */
+} Header;
 
 /* The heap is left out of core dumps, and each block is put back in. That splits the mapping, and
  * the kernel limits a process's mappings (vm.max_map_count), so only this many are dumped. */
@@ -122,9 +127,19 @@ static int zone_holding(const void *address)
     return -1;
 }
 
+static Header *header_of(const char *block)
+{
+    return (Header *)(uintptr_t)block;
+}
+
 static int64_t length_of(const char *block)
 {
-    return *(const int64_t *)(const void *)block;
+    return header_of(block)->length;
+}
+
+static uintptr_t mark_of(const char *block)
+{
+    return ~(uintptr_t)block;
 }
 
 /* The application may have limited its address space since start-up. */
@@ -159,7 +174,7 @@ static char *take_block(int64_t length)
         return NULL;
     if (heap.buffers < MAX_DUMPED)
         madvise(block, (size_t)length, MADV_DODUMP);
-    *(int64_t *)(void *)block = length;
+    header_of(block)->length = length;
     return block;
 }
 
@@ -238,7 +253,7 @@ void MPIDO_Heap_finalize(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void *allocate(int64_t bytes, bool zeroed)
+void *MPIDO_Heap_alloc(int64_t bytes, bool zeroed)
 {
     if (bytes < SHORTEST || pthread_mutex_lock(&lock) != 0)
         return NULL;
@@ -255,16 +270,6 @@ static void *allocate(int64_t bytes, bool zeroed)
     return block ? block + PREFIX : NULL;
 }
 
-void *MPIDO_Heap_alloc(int64_t bytes)
-{
-    return allocate(bytes, false);
-}
-
-void *MPIDO_Heap_alloc_zeroed(int64_t bytes)
-{
-    return allocate(bytes, true);
-}
-
 int64_t MPIDO_Heap_usable_bytes(const void *memory)
 {
     return zone_holding(memory) < 0 ? 0 : length_of((const char *)memory - PREFIX) - PREFIX;
@@ -277,11 +282,32 @@ bool MPIDO_Heap_free(void *memory)
         return false;
     if (pthread_mutex_lock(&lock) != 0)
         return true;
-    cache_or_give((char *)memory - PREFIX);
+    char *block = (char *)memory - PREFIX;
+    header_of(block)->mark = 0;
+    cache_or_give(block);
     if (--heap.buffers == 0 && !heap.in_use)
         release();
     pthread_mutex_unlock(&lock);
     return true;
+}
+
+void *MPIDO_Heap_alloc_mem(int64_t bytes)
+{
+    char *memory = MPIDO_Heap_alloc(bytes, false);
+    if (memory)
+        header_of(memory - PREFIX)->mark = mark_of(memory - PREFIX);
+    return memory;
+}
+
+/* Under a shared malloc, the host's own MPI_Alloc_mem gives out pointers into the heap too, and
+ * they may point anywhere in a block. */
+bool MPIDO_Heap_free_mem(void *memory)
+{
+    const int zone = zone_holding(memory);
+    if (zone < 0 || ((char *)memory - zones.bases[zone]) % PAGE_BYTES != PREFIX)
+        return false;
+    const char *block = (char *)memory - PREFIX;
+    return header_of(block)->mark == mark_of(block) && MPIDO_Heap_free(memory);
 }
 
 int64_t MPIDO_Heap_offset(const void *address)
@@ -305,13 +331,24 @@ bool MPIDO_Heap_failed_to_map(void)
     return heap.failed_to_map;
 }
 
-void MPIDO_Heap_before_fork(void)
+/* If the caller's stack lies in the heap, parent and child would return from the fork on the same
+ * one. A child without that zone ends by a fault at once, before it can harm the parent. */
+static bool keep_stack_from_child(int advice)
+{
+    const int zone = heap.is_private ? -1 : zone_holding(__builtin_frame_address(0));
+    return zone >= 0 && madvise(zones.bases[zone], (size_t)zone_bytes(zone), advice) == 0;
+}
+
+bool MPIDO_Heap_before_fork(void)
 {
     pthread_mutex_lock(&lock);
+    const bool is_doomed = keep_stack_from_child(MADV_DONTFORK);
     for (int zone = 0; zone < zones.count && !heap.is_private; zone++)
-        if (zones.bases[zone])
-            heap.copies[zone] =
-                MPIDO_Private_copy_make(heap.file.descriptor, zone_in_file(zone), zone_bytes(zone));
+        heap.copies[zone] = zones.bases[zone] && !is_doomed
+                                ? MPIDO_Private_copy_make(heap.file.descriptor, zone_in_file(zone),
+                                                          zone_bytes(zone))
+                                : NULL;
+    return !is_doomed;
 }
 
 bool MPIDO_Heap_after_fork(bool is_child)
@@ -329,6 +366,7 @@ bool MPIDO_Heap_after_fork(bool is_child)
         /* The lock knows its holder by the parent's thread id. */
         lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
     } else {
+        keep_stack_from_child(MADV_DOFORK);
         pthread_mutex_unlock(&lock);
     }
     return is_apart;

@@ -28,14 +28,17 @@ void MPIDO_Heap_finalize(void);
 
 /* Aligned to a page. NULL if the buffer is too short to gain from zero copy, or there is no
  * room. */
-void *MPIDO_Heap_alloc(int64_t bytes);
-void *MPIDO_Heap_alloc_zeroed(int64_t bytes);
+void *MPIDO_Heap_alloc(int64_t bytes, bool zeroed);
 
 /* At least what was asked for; 0 if the memory is not from the heap. */
 int64_t MPIDO_Heap_usable_bytes(const void *memory);
 
 /* Does nothing, and returns false, if the memory is not from the heap. */
 bool MPIDO_Heap_free(void *memory);
+
+/* The same two for MPI_Alloc_mem and MPI_Free_mem. The second frees only what the first gave. */
+void *MPIDO_Heap_alloc_mem(int64_t bytes);
+bool MPIDO_Heap_free_mem(void *memory);
 
 /* Where a buffer of this rank lies in the file; 0 if it is not in the heap. */
 int64_t MPIDO_Heap_offset(const void *address);
@@ -47,8 +50,9 @@ char *MPIDO_Heap_address(int64_t offset);
 bool MPIDO_Heap_failed_to_map(void);
 
 /* Around a fork, these give the child private copies of all this rank's buffers. It can free them,
- * but gets no new ones. False in a child that still shares some. */
-void MPIDO_Heap_before_fork(void);
+ * but gets no new ones. The first is false if the child cannot live, and the second in a child that
+ * still shares some. */
+bool MPIDO_Heap_before_fork(void);
 bool MPIDO_Heap_after_fork(bool is_child);
 
 #endif

@@ -27,11 +27,13 @@ static bool read_data(int descriptor, int64_t start, int64_t bytes, char *copy)
 
 char *MPIDO_Private_copy_make(int descriptor, int64_t start, int64_t bytes)
 {
-    char *copy = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *copy =
+        mmap(NULL, (size_t)bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (copy == MAP_FAILED)
         return NULL;
-    if (read_data(descriptor, start, bytes, copy))
+    munlock(copy, (size_t)bytes); /* or mlockall(MCL_FUTURE) would commit all of it */
+    if (mprotect(copy, (size_t)bytes, PROT_READ | PROT_WRITE) == 0 &&
+        read_data(descriptor, start, bytes, copy))
         return copy;
     MPIDO_Private_copy_drop(copy, bytes);
     return NULL;

@@ -16,7 +16,7 @@ static struct {
 static void *allocate(int64_t bytes, bool zeroed)
 {
     const int error = errno;
-    void *memory = zeroed ? MPIDO_Heap_alloc_zeroed(bytes) : MPIDO_Heap_alloc(bytes);
+    void *memory = MPIDO_Heap_alloc(bytes, zeroed);
     errno = error;
     return memory;
 }
@@ -27,6 +27,14 @@ static bool free_block(void *memory)
     const bool freed = MPIDO_Heap_free(memory);
     errno = error;
     return freed;
+}
+
+static void before_fork(void)
+{
+    static const char MESSAGE[] = "mpido: a forked child ends, as it would run on a stack that "
+                                  "--shared-malloc shares with its parent\n";
+    if (!MPIDO_Heap_before_fork())
+        (void)!write(STDERR_FILENO, MESSAGE, sizeof MESSAGE - 1);
 }
 
 /* A handler cannot make the fork fail, and a child that went on would write into its parent. */
@@ -55,7 +63,7 @@ MPIDO_Malloc_kind MPIDO_Shared_malloc_probe(void)
 void MPIDO_Shared_malloc_init(void)
 {
     static const MPIDO_Malloc_hooks hooks = {allocate, MPIDO_Heap_usable_bytes, free_block,
-                                             MPIDO_Heap_before_fork, after_fork};
+                                             before_fork, after_fork};
     shared_malloc.library->attach(&hooks);
     shared_malloc.is_on = true;
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "checker/random.h"
+#include "topology/world.h"
 #include "transport/shm/channel.h"
 #include "transport/shm/hand_over.h"
 #include "transport/shm/heap.h"
@@ -58,6 +59,17 @@ static void a_ranks_portion_does_not_grow_with_the_node(void **state)
         assert_in_range(MPIDO_Arena_chunk_bytes(ranks), 64 * 1024, 512 * 1024);
     }
     assert_int_equal(MPIDO_Arena_file_bytes(OWNERS, 4096), 0);
+}
+
+static void a_chunk_follows_the_l2_cache(void **state)
+{
+    (void)state;
+    static const int64_t kib[][2] = {{256, 65}, {768, 97}, {1024, 129}, {2048, 129}};
+    for (int i = 0; i < MPIDO_LENGTH(kib); i++) {
+        MPIDO_world.caches = (MPIDO_Caches){kib[i][0] * MPIDO_KIB, INT64_MAX, 1};
+        assert_int_equal(MPIDO_Arena_chunk_bytes(2), kib[i][1] * MPIDO_KIB);
+    }
+    MPIDO_world.caches = (MPIDO_Caches){0};
 }
 
 static void only_what_is_used_is_mapped(void **state)
@@ -134,6 +146,20 @@ static void staging_is_refused_only_if_busy_buffers_leave_no_gap(void **state)
             expect_apart(holders, MPIDO_LENGTH(holders), holder);
     }
     assert_in_range(refusals, 100, 10000);
+}
+
+static void what_is_set_aside_lies_apart_from_all_buffers(void **state)
+{
+    (void)state;
+    const int64_t all = MPIDO_arena.staging.portion_bytes;
+    Holder holder = {0};
+    assert_true(MPIDO_Staging_take(&holder.buffer, all - MPIDO_KIB, is_idle));
+    assert_int_equal(MPIDO_Staging_set_aside(2 * MPIDO_KIB), -1);
+    MPIDO_Staging_give(&holder.buffer);
+    assert_int_equal(MPIDO_Staging_set_aside(all / 2), all / 2);
+    assert_int_equal(MPIDO_Staging_set_aside(1), -1);
+    assert_false(MPIDO_Staging_take(&holder.buffer, all / 2 + 1, is_idle));
+    assert_true(MPIDO_Staging_take(&holder.buffer, all / 2, is_idle));
 }
 
 /* ---- The heap ---- */
@@ -262,8 +288,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_ARENA(control_areas_run_out_and_recover),
         WITH_ARENA(a_ranks_portion_does_not_grow_with_the_node),
+        WITH_ARENA(a_chunk_follows_the_l2_cache),
         WITH_ARENA(only_what_is_used_is_mapped),
         WITH_ARENA(staging_is_refused_only_if_busy_buffers_leave_no_gap),
+        WITH_ARENA(what_is_set_aside_lies_apart_from_all_buffers),
         cmocka_unit_test(pages_come_from_the_lowest_run_that_fits),
         cmocka_unit_test(a_buffer_outlives_the_heap),
         WITH_ARENA(only_the_right_key_finds_the_file),

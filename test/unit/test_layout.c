@@ -196,7 +196,7 @@ static void a_copy_between_layouts_is_a_pack_and_an_unpack(void **state)
         MPIDO_Layout_unpack(target_layout, expected, to.offset, bytes, packed);
         from.base = source;
         to.base = target;
-        MPIDO_Layout_copy(to, from, bytes);
+        MPIDO_Layout_copy(to, from, bytes, NULL);
         assert_int_equal(memcmp(target, expected, span), 0);
         free(source);
         free(target);
@@ -204,6 +204,33 @@ static void a_copy_between_layouts_is_a_pack_and_an_unpack(void **state)
         MPIDO_Layout_release(source_layout);
         MPIDO_Layout_release(target_layout);
     }
+}
+
+static int64_t bytes_by_copier;
+
+static void counting_copier(void *to, const void *from, int64_t bytes)
+{
+    bytes_by_copier += bytes;
+    memcpy(to, from, (size_t)bytes);
+}
+
+/* From contiguous memory to a layout, on to another, and back. */
+static void long_blocks_go_through_the_copier(void **state)
+{
+    (void)state;
+    enum { BLOCK = 20000, BYTES = 3 * BLOCK };
+    static uint8_t first[BYTES], last[BYTES], spread[2][2 * BYTES];
+    MPIDO_Layout *layout = MPIDO_Layout_create(BLOCK + 100);
+    assert_true(MPIDO_Layout_add_bytes(layout, 7, 1, 0, BLOCK));
+    for (int i = 0; i < BYTES; i++)
+        first[i] = (uint8_t)(i % 251);
+    const MPIDO_Layout_place places[] = {
+        {NULL, first, 0}, {layout, spread[0], 0}, {layout, spread[1], BLOCK}, {NULL, last, 0}};
+    for (int i = 1; i < 4; i++)
+        MPIDO_Layout_copy(places[i], places[i - 1], BYTES, counting_copier);
+    assert_memory_equal(last, first, BYTES);
+    assert_int_equal(bytes_by_copier, 3 * BYTES);
+    MPIDO_Layout_release(layout);
 }
 
 static void absolute_addresses_from_a_null_base(void **state)
@@ -270,6 +297,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_layouts_cut_at_random_bytes),
         cmocka_unit_test(a_copy_between_layouts_is_a_pack_and_an_unpack),
+        cmocka_unit_test(long_blocks_go_through_the_copier),
         cmocka_unit_test(absolute_addresses_from_a_null_base),
         cmocka_unit_test(an_element_of_terabytes),
         cmocka_unit_test(an_empty_layout_copies_nothing),

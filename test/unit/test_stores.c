@@ -74,10 +74,19 @@ static void only_long_output_overflows(void **state)
     MPIDO_Node_topology *topology = MPIDO_Node_topology_load();
     MPIDO_world.caches = topology->caches;
     free(topology);
-    assert_false(MPIDO_Cache_overflows(47 * MPIDO_MIB, 2));
-    assert_true(MPIDO_Cache_overflows(48 * MPIDO_MIB, 2));
-    assert_false(MPIDO_Cache_overflows(23 * MPIDO_MIB, 8));
-    assert_true(MPIDO_Cache_overflows(24 * MPIDO_MIB, 8));
+    assert_false(MPIDO_Cache_overflows(32 * MPIDO_MIB - 1, 2));
+    assert_true(MPIDO_Cache_overflows(32 * MPIDO_MIB, 2));
+    assert_false(MPIDO_Cache_overflows(16 * MPIDO_MIB - 1, 8));
+    assert_true(MPIDO_Cache_overflows(16 * MPIDO_MIB, 8));
+}
+
+static void the_l2_cache_is_found(void **state)
+{
+    (void)state;
+    setenv("HWLOC_SYNTHETIC", "l3:1(size=67108864) l2:4(size=524288) l1d:1 core:1 pu:2", 1);
+    MPIDO_Node_topology *topology = MPIDO_Node_topology_load();
+    assert_int_equal(topology->caches.l2_bytes, 512 * MPIDO_KIB);
+    free(topology);
 }
 
 int main(void)
@@ -86,6 +95,7 @@ int main(void)
         cmocka_unit_test(any_length_and_alignment_is_copied_exactly),
         cmocka_unit_test(it_takes_two_wins_in_a_row_to_change_the_way),
         cmocka_unit_test(trials_grow_rare_but_never_stop),
+        cmocka_unit_test(the_l2_cache_is_found),
         cmocka_unit_test(only_long_output_overflows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

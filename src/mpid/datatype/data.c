@@ -15,18 +15,18 @@ void MPIDO_Copy_long(void *to, const void *from, int64_t bytes)
         memcpy((char *)to + at, (const char *)from + at, (size_t)MPIDO_Min(piece, bytes - at));
 }
 
-MPIDO_Status MPIDO_Data_copy(MPIDO_Data to, MPIDO_Data from)
+MPIDO_Status MPIDO_Data_copy_by(MPIDO_Data to, MPIDO_Data from, MPIDO_Copier *copier)
 {
     const MPIDO_Status status = from.bytes > to.bytes ? MPIDO_TRUNCATED : MPIDO_OK;
-    to.bytes = from.bytes = MPIDO_Min(to.bytes, from.bytes);
+    const int64_t bytes = MPIDO_Min(to.bytes, from.bytes);
     if (MPIDO_Data_same_start(to, from))
         return status;
-    if (!from.layout)
-        MPIDO_Data_unpack(to, MPIDO_Data_address(from));
-    else if (!to.layout)
-        MPIDO_Data_pack(from, MPIDO_Data_address(to));
-    else
+    if (to.layout || from.layout)
         MPIDO_Layout_copy((MPIDO_Layout_place){to.layout, to.base, to.offset},
-                          (MPIDO_Layout_place){from.layout, from.base, from.offset}, to.bytes);
+                          (MPIDO_Layout_place){from.layout, from.base, from.offset}, bytes, copier);
+    else if (bytes > MPIDO_LONGEST_PLAIN_COPY)
+        copier(MPIDO_Data_address(to), MPIDO_Data_address(from), bytes);
+    else
+        MPIDO_Copy_bytes(MPIDO_Data_address(to), MPIDO_Data_address(from), bytes);
     return status;
 }

@@ -90,7 +90,7 @@ static inline MPIDO_Blocks MPIDO_Blocks_slice(MPIDO_Blocks blocks, int64_t offse
 
 enum { MPIDO_LONGEST_PLAIN_COPY = 2048 };
 
-void MPIDO_Copy_long(void *to, const void *from, int64_t bytes);
+MPIDO_Copier MPIDO_Copy_long;
 
 /* A call to memcpy costs more than moving one or two words. */
 static inline void MPIDO_Copy_bytes(void *to, const void *from, int64_t bytes)
@@ -122,7 +122,13 @@ static inline void MPIDO_Data_unpack(MPIDO_Data data, const void *packed)
 }
 
 /* Copies what fits, and returns MPIDO_TRUNCATED if `from` is longer. The two must not overlap,
- * unless they start at the same address, in which case nothing is copied. */
-MPIDO_Status MPIDO_Data_copy(MPIDO_Data to, MPIDO_Data from);
+ * unless they start at the same address, in which case nothing is copied. Long blocks go
+ * through `copier`. */
+MPIDO_Status MPIDO_Data_copy_by(MPIDO_Data to, MPIDO_Data from, MPIDO_Copier *copier);
+
+static inline MPIDO_Status MPIDO_Data_copy(MPIDO_Data to, MPIDO_Data from)
+{
+    return MPIDO_Data_copy_by(to, from, MPIDO_Copy_long);
+}
 
 #endif

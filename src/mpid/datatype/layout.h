@@ -29,6 +29,9 @@ int64_t MPIDO_Layout_size(const MPIDO_Layout *layout);
 /* Whether an array of these elements is contiguous and in order, and so needs no layout. */
 bool MPIDO_Layout_is_dense(const MPIDO_Layout *layout);
 
+/* Copies one long contiguous block. */
+typedef void MPIDO_Copier(void *to, const void *from, int64_t bytes);
+
 /* Copy bytes [offset, offset + bytes) of the packed form of the elements that start at `base`.
  * `base` may be NULL, as MPI_BOTTOM is. */
 void MPIDO_Layout_pack(const MPIDO_Layout *layout, const void *base, int64_t offset, int64_t bytes,
@@ -43,7 +46,10 @@ typedef struct {
     int64_t offset;
 } MPIDO_Layout_place;
 
-/* The same as to pack and then unpack, but in one pass where the blocks are long or match. */
-void MPIDO_Layout_copy(MPIDO_Layout_place to, MPIDO_Layout_place from, int64_t bytes);
+/* The same as to pack and then unpack, but in one pass where the blocks are long or match. A
+ * place without a layout is contiguous, and at least one has a layout. `copier` gets the longest
+ * blocks, or is NULL. */
+void MPIDO_Layout_copy(MPIDO_Layout_place to, MPIDO_Layout_place from, int64_t bytes,
+                       MPIDO_Copier *copier);
 
 #endif

@@ -11,10 +11,14 @@ enum {
     BATCH_ELEMENTS = 64,       /* and this many at a time, which stay in the cache meanwhile */
 };
 
+/* Non-temporal stores end with a fence, which is too slow for a shorter block. */
+enum { SHORTEST_FOR_COPIER = 16 * 1024 };
+
 /* The packed side of a copy, which only ever moves forward. */
 typedef struct {
     MPIDO_Address next;
     bool packing;
+    MPIDO_Copier *copier; /* may be NULL */
 } Stream;
 
 typedef struct {
@@ -35,11 +39,11 @@ static inline void copy_each(Blocks to, Blocks from, int64_t count, int64_t byte
                bytes);
 }
 
-static inline void copy_blocks(Blocks spread, Blocks packed, bool packing, int64_t count,
+static inline void copy_blocks(Blocks spread, Blocks packed, const Stream *stream, int64_t count,
                                int64_t bytes)
 {
-    Blocks to = packing ? packed : spread;
-    Blocks from = packing ? spread : packed;
+    Blocks to = stream->packing ? packed : spread;
+    Blocks from = stream->packing ? spread : packed;
 
     /* With a constant size, memcpy is a move or two rather than a call. */
     switch (bytes) {
@@ -62,13 +66,19 @@ static inline void copy_blocks(Blocks spread, Blocks packed, bool packing, int64
         copy_each(to, from, count, 16);
         break;
     default:
-        copy_each(to, from, count, bytes);
+        if (bytes < SHORTEST_FOR_COPIER || !stream->copier) {
+            copy_each(to, from, count, bytes);
+            break;
+        }
+        for (int64_t i = 0; i < count; i++)
+            stream->copier((void *)(to.first + i * to.stride),
+                           (const void *)(from.first + i * from.stride), bytes);
     }
 }
 
 static inline void stream_blocks(Stream *stream, Blocks spread, int64_t count, int64_t bytes)
 {
-    copy_blocks(spread, (Blocks){stream->next, bytes}, stream->packing, count, bytes);
+    copy_blocks(spread, (Blocks){stream->next, bytes}, stream, count, bytes);
     stream->next += count * bytes;
 }
 
@@ -164,7 +174,7 @@ static void copy_columns(Stream *stream, const MPIDO_Layout *layout, MPIDO_Addre
         const MPIDO_Piece *piece = &layout->pieces[i];
         Blocks spread = {element + piece->displacement, layout->extent};
         for (int64_t block = 0; block < piece->count; block++) {
-            copy_blocks(spread, packed, stream->packing, elements, piece->block_bytes);
+            copy_blocks(spread, packed, stream, elements, piece->block_bytes);
             spread.first += piece->stride;
             packed.first += piece->block_bytes;
         }
@@ -206,20 +216,27 @@ static void copy_range(Stream *stream, const MPIDO_Layout *layout, MPIDO_Address
         copy_within_piece(stream, &continued, base, offset, bytes);
 }
 
+/* Between a place and contiguous memory. */
+static void copy_place(MPIDO_Layout_place place, MPIDO_Address contiguous, bool packing,
+                       int64_t bytes, MPIDO_Copier *copier)
+{
+    Stream stream = {contiguous, packing, copier};
+    if (bytes > 0)
+        copy_range(&stream, place.layout, (MPIDO_Address)place.base, place.offset, bytes);
+}
+
 void MPIDO_Layout_pack(const MPIDO_Layout *layout, const void *base, int64_t offset, int64_t bytes,
                        void *packed)
 {
-    Stream stream = {.next = (MPIDO_Address)packed, .packing = true};
-    if (bytes > 0)
-        copy_range(&stream, layout, (MPIDO_Address)base, offset, bytes);
+    copy_place((MPIDO_Layout_place){layout, base, offset}, (MPIDO_Address)packed, true, bytes,
+               NULL);
 }
 
 void MPIDO_Layout_unpack(const MPIDO_Layout *layout, void *base, int64_t offset, int64_t bytes,
                          const void *packed)
 {
-    Stream stream = {.next = (MPIDO_Address)packed, .packing = false};
-    if (bytes > 0)
-        copy_range(&stream, layout, (MPIDO_Address)base, offset, bytes);
+    copy_place((MPIDO_Layout_place){layout, base, offset}, (MPIDO_Address)packed, false, bytes,
+               NULL);
 }
 
 /* ---- From one layout to another ---- */
@@ -259,25 +276,26 @@ static Strided strided_at(MPIDO_Layout_place place)
 
 /* Copies some of the next `bytes`, and returns how many. Finding the blocks takes about as long as
  * to copy SHORTEST_STEP bytes, so where they are shorter the data goes through a buffer. */
-static int64_t copy_step(MPIDO_Layout_place to, MPIDO_Layout_place from, int64_t bytes)
+static int64_t copy_step(MPIDO_Layout_place to, MPIDO_Layout_place from, int64_t bytes,
+                         MPIDO_Copier *copier)
 {
     enum { SHORTEST_STEP = 512 };
     const Strided target = strided_at(to), source = strided_at(from);
     if (target.bytes == source.bytes) {
         const int64_t count = smaller(smaller(target.count, source.count), bytes / source.bytes);
         if (count * source.bytes >= SHORTEST_STEP) {
-            copy_blocks(source.blocks, target.blocks, true, count, source.bytes);
+            copy_blocks(source.blocks, target.blocks, &(Stream){0, true, copier}, count,
+                        source.bytes);
             return count * source.bytes;
         }
     }
     /* A long block is a packed form, as far as the other side is concerned. */
     if (target.bytes >= SHORTEST_STEP && target.bytes >= source.bytes) {
         bytes = smaller(bytes, target.bytes);
-        MPIDO_Layout_pack(from.layout, from.base, from.offset, bytes, (void *)target.blocks.first);
+        copy_place(from, target.blocks.first, true, bytes, copier);
     } else if (source.bytes >= SHORTEST_STEP) {
         bytes = smaller(bytes, source.bytes);
-        MPIDO_Layout_unpack(to.layout, (void *)to.base, to.offset, bytes,
-                            (const void *)source.blocks.first);
+        copy_place(to, source.blocks.first, false, bytes, copier);
     } else {
         /* Ending with a block of the source lets the next step find whole blocks. */
         char packed[8 * MPIDO_KIB];
@@ -291,10 +309,16 @@ static int64_t copy_step(MPIDO_Layout_place to, MPIDO_Layout_place from, int64_t
     return bytes;
 }
 
-void MPIDO_Layout_copy(MPIDO_Layout_place to, MPIDO_Layout_place from, int64_t bytes)
+void MPIDO_Layout_copy(MPIDO_Layout_place to, MPIDO_Layout_place from, int64_t bytes,
+                       MPIDO_Copier *copier)
 {
+    if (!to.layout || !from.layout) {
+        const MPIDO_Layout_place spread = to.layout ? to : from, flat = to.layout ? from : to;
+        copy_place(spread, (MPIDO_Address)flat.base + flat.offset, !to.layout, bytes, copier);
+        return;
+    }
     for (int64_t step; bytes > 0; bytes -= step) {
-        step = copy_step(to, from, bytes);
+        step = copy_step(to, from, bytes, copier);
         to.offset += step;
         from.offset += step;
     }

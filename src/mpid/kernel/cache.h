@@ -25,11 +25,11 @@ void MPIDO_Cache_bypass(void *to, const void *from, int64_t bytes);
 bool MPIDO_Cache_share_is_below(int64_t bytes, int ranks);
 
 /* Whether an output of `bytes` would mostly have left the last-level cache by the end of the call,
- * and so is better written with non-temporal stores. They start to gain once it is half as long
- * again as this rank's part of the cache. */
+ * and so is better written with non-temporal stores. They start to gain once it alone fills this
+ * rank's part of the cache. */
 static inline bool MPIDO_Cache_overflows(int64_t bytes, int ranks)
 {
-    return bytes >= 2 * MPIDO_MIB && MPIDO_Cache_share_is_below(bytes - bytes / 3, ranks);
+    return bytes >= 2 * MPIDO_MIB && MPIDO_Cache_share_is_below(bytes, ranks);
 }
 
 #endif

@@ -1,6 +1,16 @@
+#include "kernel/cache.h"
 #include "sched/graph.h"
+#include "topology/world.h"
 #include "transport/p2p/transfer.h"
 #include "util/pool.h"
+
+/* A communicator of one rank, as in an FFT on a grid of 1 by p, still shares the cache with the
+ * node's other ranks. */
+static MPIDO_Status copy(MPIDO_Data to, MPIDO_Data from)
+{
+    const bool overflows = MPIDO_Cache_overflows(from.bytes, MPIDO_world.node_size);
+    return MPIDO_Data_copy_by(to, from, overflows ? MPIDO_Cache_bypass : MPIDO_Copy_long);
+}
 
 /* A task that has started and ends later. */
 typedef struct {
@@ -94,7 +104,7 @@ static void run_task(MPIDO_Sched *sched, MPIDO_Task task)
         start_pending_task(sched, task);
         break;
     case MPIDO_TASK_COPY:
-        end_task(sched, task, MPIDO_Data_copy(node->data, node->left));
+        end_task(sched, task, copy(node->data, node->left));
         break;
     case MPIDO_TASK_REDUCE:
         end_task(sched, task,

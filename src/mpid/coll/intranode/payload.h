@@ -6,9 +6,12 @@
 #include "coll/intranode/run.h"
 
 /* Whether an output of `bytes` gets non-temporal stores. In place it does not, since its lines have
- * just been read. */
+ * just been read. A bcast's receiver has no input to share the cache with, so its output may be
+ * twice as long. */
 static inline bool MPIDO_Shm_output_overflows(const MPIDO_Call *call, int64_t bytes)
 {
+    if (call->collective == MPIDO_BCAST)
+        return MPIDO_Cache_overflows(bytes / 2, call->size);
     return MPIDO_Cache_overflows(bytes, call->size) && (call->traits & MPIDO_SEPARATE_BUFFERS) &&
            !(call->reduction.type && MPIDO_Data_same_start(call->send.data, call->recv.data));
 }
@@ -27,8 +30,9 @@ static inline void MPIDO_Shm_stage(MPIDO_Shm_run *run, char *payload, MPIDO_Data
 /* From packed bytes into a rank's output. */
 static inline void MPIDO_Shm_deliver(const MPIDO_Shm_run *run, MPIDO_Data data, const char *packed)
 {
-    if (run->at.non_temporal_output && !data.layout && data.bytes >= MPIDO_LONG_PAYLOAD)
-        MPIDO_Cache_bypass(MPIDO_Data_address(data), packed, data.bytes);
+    if (run->at.non_temporal_output)
+        MPIDO_Data_copy_by(MPIDO_Data_by_fields(data), MPIDO_Data_at(packed, data.bytes),
+                           MPIDO_Cache_bypass);
     else
         MPIDO_Data_unpack(data, packed);
 }
@@ -37,8 +41,10 @@ static inline void MPIDO_Shm_deliver(const MPIDO_Shm_run *run, MPIDO_Data data, 
 static inline void MPIDO_Shm_copy(MPIDO_Shm_run *run, MPIDO_Data to, MPIDO_Data from)
 {
     if (from.layout || from.bytes != to.bytes)
-        MPIDO_Status_merge(&run->status,
-                           MPIDO_Data_copy(MPIDO_Data_by_fields(to), MPIDO_Data_by_fields(from)));
+        MPIDO_Status_merge(
+            &run->status,
+            MPIDO_Data_copy_by(MPIDO_Data_by_fields(to), MPIDO_Data_by_fields(from),
+                               run->at.non_temporal_output ? MPIDO_Cache_bypass : MPIDO_Copy_long));
     else if (!MPIDO_Data_same_start(to, from))
         MPIDO_Shm_deliver(run, to, MPIDO_Data_address(from));
 }

@@ -41,6 +41,12 @@ typedef struct {
 /* For a P of host/signatures.h, to make the words. */
 #define MPIDO_WORD(KIND, name) , (intptr_t)(name)
 
+/* The era, the collective and the form in one number. */
+static inline uint64_t MPIDO_Repeat_stamp(MPIDO_Repeat_key key)
+{
+    return (MPIDO_repeats.era * MPIDO_FORMS + key.form) * MPIDO_COLLECTIVES + key.collective;
+}
+
 static inline unsigned MPIDO_Repeat_slot(MPIDO_Repeat_key key)
 {
     uint64_t hash = (uint64_t)key.collective + MPIDO_COLLECTIVES * (uint64_t)key.form;
@@ -55,15 +61,14 @@ static inline MPIDO_Request *MPIDO_Repeat_find(MPIDO_Repeat_key key)
     if (!MPIDO_Collective_in(key.collective, MPIDO_FOR_REPEATABLE))
         return NULL;
     MPIDO_Request **slot = &MPIDO_repeats.requests[MPIDO_Repeat_slot(key)], *request = *slot;
-    if (!request || request->repeat.era != MPIDO_repeats.era ||
-        request->call.collective != key.collective || request->call.form != key.form)
+    if (!request || request->repeat.stamp != MPIDO_Repeat_stamp(key))
         return NULL;
     for (int i = 0; i < key.count; i++)
         if (request->repeat.words[i] != key.words[i])
             return NULL;
     *slot = NULL;
     MPIDO_repeats.found++;
-    MPIDO_Request_revive(request);
+    MPIDO_Request_make_live(request);
     return request;
 }
 
@@ -76,7 +81,7 @@ static inline void MPIDO_Repeat_note(MPIDO_Request *request, MPIDO_Repeat_key ke
     for (int i = 0; i < key.count; i++)
         request->repeat.words[i] = key.words[i];
     request->repeat.slot = (int)MPIDO_Repeat_slot(key);
-    request->repeat.era = MPIDO_repeats.era;
+    request->repeat.stamp = MPIDO_Repeat_stamp(key);
 }
 
 /* To be called when the same arguments may come to mean another call: a communicator or a datatype

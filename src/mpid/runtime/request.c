@@ -22,7 +22,7 @@ MPIDO_Request *MPIDO_Request_create(MPIDO_Comm *comm, MPIDO_Collective collectiv
     if (!request)
         return NULL;
     spare = NULL;
-    MPIDO_Request_revive(request);
+    MPIDO_Request_make_live(request);
     /* Only what is read before it is next written: clearing the whole request would take a good
      * part of a short call's time. */
     MPIDO_Call *call = &request->call;
@@ -188,6 +188,7 @@ void MPIDO_Request_destroy(MPIDO_Request *request)
     MPIDO_Observers_tell(MPIDO_DESTROYED, request);
     if (request->retains)
         release_arguments(request);
+    request->retains = false;
     MPIDO_live_requests--;
     if (!is_worth_remembering(request)) {
         release_holdings(request);

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     int slot;     /* negative if its arguments were not noted */
     bool allowed; /* selection would give the same again */
-    uint64_t era;
+    uint64_t stamp;
     intptr_t words[8];
 } MPIDO_Repeat;
 
@@ -90,8 +90,8 @@ void MPIDO_Requests_finalize(void);
 
 /* ---- For the rest of the runtime ---- */
 
-/* For one that was destroyed, and remembered. */
-static inline void MPIDO_Request_revive(MPIDO_Request *request)
+/* Brings a new request, or a remembered one, into use. */
+static inline void MPIDO_Request_make_live(MPIDO_Request *request)
 {
     MPIDO_live_requests++;
     for (int i = 0; i < MPIDO_MAX_OBSERVERS; i++)

@@ -235,7 +235,7 @@ MPIDO_Outcome MPIDO_Resubmit(MPIDO_Request *request)
         MPIDO_Request_commit_choice(request);
         return MPIDO_DECLINED;
     }
-    if (request->retains)
+    if (request->call.form != MPIDO_BLOCKING)
         MPIDO_Request_retain_arguments(request);
     MPIDO_Request_draw_tags(request);
     return run_in_its_form(request);

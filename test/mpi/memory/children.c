@@ -99,12 +99,26 @@ static void can_be_tried_again_after_a_callback_fails(void)
     MPI_Comm_free_keyval(&key);
 }
 
+static void can_be_tried_again_after_a_bad_argument(void)
+{
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Comm parent = duplicate(MPI_COMM_WORLD);
+    MPI_Comm_set_errhandler(parent, MPI_ERRORS_RETURN);
+    if (world_rank == 0)
+        expect(MPI_Comm_dup(parent, NULL) != MPI_SUCCESS &&
+                   MPI_Comm_split(parent, 0, 0, NULL) != MPI_SUCCESS,
+               "a null result was accepted");
+    expect_first_call(split(parent, 0, 0), false);
+    MPI_Comm_free(&parent);
+}
+
 int main(int argc, char **argv)
 {
     static const Scenario scenarios[] = {
         SCENARIO(agree_by_themselves_while_the_parent_is_unused),
         SCENARIO(need_no_agreement),
         SCENARIO(can_be_tried_again_after_a_callback_fails),
+        SCENARIO(can_be_tried_again_after_a_bad_argument),
         SCENARIO(are_made_beside_open_calls_and_count_as_none),
     };
     return job_main(argc, argv, MPI_THREAD_SINGLE, scenarios, LENGTH(scenarios));

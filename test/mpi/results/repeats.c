@@ -60,12 +60,14 @@ static void see_a_new_type(void)
         MPI_Datatype type;
         MPI_Type_vector(2, 1, stride, MPI_INT, &type);
         MPI_Type_commit(&type);
+        Counter repeated = layer_counter("mpido_calls_repeated");
         for (int call = 0; call < 2; call++) {
             memset(output, 0, sizeof output);
             output[stride] = world_rank == 0;
             MPI_Bcast(output, 1, type, 0, MPI_COMM_WORLD);
             expect(output[stride] == 1, "a stride of %d was not followed", stride);
         }
+        expect_repeated(&repeated, 1);
         MPI_Type_free(&type);
     }
 }

@@ -4,7 +4,7 @@
 #include "transport/shm/single_copy.h"
 #include "util/pool.h"
 
-enum { SHORTEST_MAPPED = 8 * 1024, BOUNCE_BYTES = 256 * 1024 };
+enum { BOUNCE_BYTES = 256 * 1024 };
 
 /* Never in an alltoall in place, where the block would be overwritten while a peer reads it. */
 bool MPIDO_Shm_long_goes_by_zero_copy(const MPIDO_Shm_run *run, MPIDO_Data block)
@@ -12,7 +12,7 @@ bool MPIDO_Shm_long_goes_by_zero_copy(const MPIDO_Shm_run *run, MPIDO_Data block
     if (!(run->call->traits & MPIDO_SEPARATE_BUFFERS))
         return false;
     if (MPIDO_Single_copy_is_mappable(MPIDO_Single_copy_export(MPIDO_Data_address(block))))
-        return block.bytes >= SHORTEST_MAPPED;
+        return block.bytes >= MPIDO_SHORTEST_MAPPED;
     /* A block of up to a segment is staged faster than the kernel can pin its pages. */
     return (run->call->protocol->needs & MPIDO_SINGLE_COPY) &&
            block.bytes > run->call->tuning.segment;

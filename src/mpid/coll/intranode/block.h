@@ -10,7 +10,7 @@ typedef struct {
     uint64_t address; /* 0: the block is staged */
 } MPIDO_Shm_header;
 
-enum { MPIDO_LONGEST_ALWAYS_STAGED = 1024 };
+enum { MPIDO_LONGEST_ALWAYS_STAGED = 1024, MPIDO_SHORTEST_MAPPED = 8 * 1024 };
 
 bool MPIDO_Shm_long_goes_by_zero_copy(const MPIDO_Shm_run *run, MPIDO_Data block);
 

@@ -91,7 +91,8 @@ __attribute__((noinline)) static bool post_and_reduce(MPIDO_Shm_run *run, const 
 /* Most calls are one piece, and cutting it would be a good part of their time. */
 __attribute__((flatten)) static bool step_flat(MPIDO_Shm_run *run, const MPIDO_Call *restrict call)
 {
-    if (call->span <= MPIDO_Min(MPIDO_SHORTEST_CHUNK, call->tuning.segment))
+    if (call->span < MPIDO_ADDRESS_EXCHANGE_THRESHOLD &&
+        MPIDO_Shm_is_one_piece(run, call->span, run->channel->chunk_bytes))
         return (run->at.posted > 0 || !has_readers(call) ||
                 post_piece(run, call, call->send.data)) &&
                reduce_piece(run, call, call->send.data, call->recv.data);

@@ -8,8 +8,8 @@ enum { PIECES_WANTED = 4, POLLS_PER_PEER_CHECK = 4096, SHORT_SPIN = 64 };
 
 /* Where data flows one way, a block goes in several pieces, so that reading one overlaps writing
  * the next. Where every rank both writes and reads, or a root has its own block to copy, none is
- * idle, so pieces are as few as they can be. They are equally long, or a shuttle would be written
- * beyond what was last read of it. */
+ * idle, so pieces are as few as they can be. They are about equally long, since a shuttle that
+ * has last held a short piece has the rest of its lines in the wrong cache. */
 void MPIDO_Shm_cut_long(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit)
 {
     const uint32_t one_way = MPIDO_FOR(BCAST) | MPIDO_FOR(REDUCE) | MPIDO_FOR_SCANS;

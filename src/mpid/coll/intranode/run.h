@@ -69,13 +69,18 @@ typedef struct MPIDO_Shm_run {
 
 void MPIDO_Shm_cut_long(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit);
 
+static inline bool MPIDO_Shm_is_one_piece(const MPIDO_Shm_run *run, int64_t bytes, int64_t room)
+{
+    return bytes <= MPIDO_SHORTEST_PIECE && bytes <= room && bytes <= run->call->tuning.segment;
+}
+
 /* Cuts blocks of `bytes` into pieces, one for each round: sets the cursor's `piece` and `rounds`. A
  * piece is at most `room` bytes, and a multiple of `unit`. */
 static inline void MPIDO_Shm_cut(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit)
 {
     run->at.piece = bytes;
     run->at.rounds = 1;
-    if (bytes > MPIDO_Min(MPIDO_Min(room, run->call->tuning.segment), MPIDO_SHORTEST_PIECE))
+    if (!MPIDO_Shm_is_one_piece(run, bytes, room))
         MPIDO_Shm_cut_long(run, bytes, room, unit);
 }
 

@@ -250,9 +250,8 @@ __attribute__((noinline)) bool MPIDO_Shm_staged_step(MPIDO_Shm_run *run, const M
 static bool is_short(const MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     const int64_t bytes = call->send.data.bytes;
-    return !call->send.table && !call->recv.table &&
-           MPIDO_Max(bytes, call->recv.data.bytes) <=
-               MPIDO_Min(MPIDO_LONGEST_ALWAYS_STAGED, call->tuning.segment) &&
+    return !call->send.table && !call->recv.table && call->span < MPIDO_SHORTEST_MAPPED &&
+           bytes < MPIDO_SHORTEST_MAPPED && bytes <= call->tuning.segment &&
            (bytes + 2 * MPIDO_CACHE_LINE) * call->size <= run->channel->chunk_bytes;
 }
 

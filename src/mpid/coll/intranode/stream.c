@@ -175,8 +175,7 @@ static void plan(MPIDO_Shm_run *run, const MPIDO_Call *call, const Peers *to, co
         stream->position = MPIDO_Round_up(stream->position, MPIDO_CACHE_LINE);
     run->at.piece = stream->bytes += stream->position;
     run->at.posts = to->count > 0;
-    if (stream->bytes >
-        MPIDO_Min(MPIDO_Min(call->tuning.segment, run->channel->chunk_bytes), MPIDO_SHORTEST_PIECE))
+    if (!MPIDO_Shm_is_one_piece(run, stream->bytes, run->channel->chunk_bytes))
         cut_stream(run);
     /* This only marks the call as planned. Reading ends with `round` at INT64_MAX. */
     run->at.rounds = 1;

@@ -85,8 +85,9 @@ static inline MPIDO_Comm *MPIDO_mpich_layer_of(MPIR_Comm *comm)
 /* info.c: the communicator's info keys, with those of `info` added. That may be NULL. */
 MPIDO_Hints MPIDO_mpich_hints(const MPIR_Comm *comm, const MPIR_Info *info);
 
-/* parent.c: around a constructor that is collective on `parent`, and has this result. */
-void MPIDO_mpich_before_constructor(void);
+/* parent.c. The second follows a constructor that is collective on `parent`, and has this result.
+ * The first goes before and after every constructor, as a callback of one may call another. */
+void MPIDO_mpich_forget_agreement(void);
 void MPIDO_mpich_pass_on_channel(MPIR_Comm *parent, int result, MPIR_Comm *const *child);
 
 /* section_copy.c: writes what a finished call has received into its array sections. */

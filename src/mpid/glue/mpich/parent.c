@@ -24,7 +24,7 @@ bool MPIDO_mpich_intersect(MPIR_Comm *parent, uint32_t masks[], int count, int *
     return true;
 }
 
-void MPIDO_mpich_before_constructor(void)
+void MPIDO_mpich_forget_agreement(void)
 {
     agreed_on = NULL;
 }

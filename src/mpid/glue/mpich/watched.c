@@ -24,10 +24,11 @@
         MPIDO_Slot *slot =                                                                       \
             layer ? MPIDO_Watch_enter(layer, MPIDO_##UPPER, MPIDO_BLOCKING, MPIDO_THIS_FRAME)    \
                   : NULL;                                                                        \
-        MPIDO_mpich_before_constructor();                                                        \
+        MPIDO_mpich_forget_agreement();                                                          \
         const int result = __real_MPIR_##Name##_impl(comm, __VA_ARGS__);                         \
-        if (MPIDO_Makes_subset(MPIDO_##UPPER))                                                   \
+        if (MPIDO_Passes_on_channel(MPIDO_##UPPER))                                              \
             MPIDO_mpich_pass_on_channel(comm, result, made);                                     \
+        MPIDO_mpich_forget_agreement();                                                          \
         if (slot)                                                                                \
             MPIDO_Watch_constructed(slot,                                                        \
                                     result == MPI_SUCCESS ? MPIDO_mpich_layer_of(*made) : NULL); \

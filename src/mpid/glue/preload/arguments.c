@@ -217,9 +217,8 @@ static bool is_valid_between_groups(const Call *call, int peers)
                               : is_send_side(call, peers) && is_recv_side(call, peers);
 }
 
-bool MPIDO_Arguments_accept(MPIDO_Gate *gate, const MPIDO_Comm *comm, MPIDO_Array_copies *copies)
+void MPIDO_Arguments_clean_handles(MPIDO_Gate *gate)
 {
-    /* The upper half of a handle that came as an int holds anything. */
     MPIDO_Arguments *is = &gate->arguments;
     const uint64_t fields = FIELDS[gate->collective];
     if (fields & BIT(type))
@@ -230,6 +229,11 @@ bool MPIDO_Arguments_accept(MPIDO_Gate *gate, const MPIDO_Comm *comm, MPIDO_Arra
         is->recv_type = (MPIDO_Handle)(MPI_Datatype)is->recv_type;
     if (fields & BIT(op))
         is->op = (MPIDO_Handle)(MPI_Op)is->op;
+}
+
+bool MPIDO_Arguments_accept(MPIDO_Gate *gate, const MPIDO_Comm *comm, MPIDO_Array_copies *copies)
+{
+    MPIDO_Arguments *is = &gate->arguments;
     const MPIDO_Team *team = &comm->scope.team;
     const MPIDO_Ranks local = team->inter ? team->inter->local : (MPIDO_Ranks){0, team->size};
     const Call call = {gate->collective,         gate->large, is, copies,

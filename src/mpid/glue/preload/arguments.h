@@ -13,6 +13,9 @@ typedef struct {
     int64_t *arrays[4]; /* counts and displacements, for each side */
 } MPIDO_Array_copies;
 
+/* The upper half of a handle that came as an int holds anything. This comes before all else. */
+void MPIDO_Arguments_clean_handles(MPIDO_Gate *gate);
+
 /* Whether the hook may be given these arguments. If so, those of their arrays that matter now have
  * 64 bits, and may lie in `copies`, which starts as zero. A neighborhood call needs
  * `comm->neighbors`. */

@@ -1,5 +1,5 @@
-/* The application's communicators. The glue adopts one at its first collective, and keeps what it
- * knows until the communicator is freed and its last call is gone. */
+/* The application's communicators. The glue adopts one at its first collective or as it is made,
+ * and keeps what it knows until the communicator is freed and its last call is gone. */
 #ifndef MPIDO_PRELOAD_COMM_H
 #define MPIDO_PRELOAD_COMM_H
 

@@ -1,4 +1,5 @@
-/* How the ranks of a communicator learn each other's contexts, in its first collective.
+/* How the ranks of a communicator learn each other's contexts, in its first collective, unless
+ * they have done so through its parent (constructors.c).
  *
  *   1. The library gathers the contexts, on the communicator itself. It does so in the form of that
  *      collective, and so adds no hazard of its own: Open MPI can confuse a nonblocking one with

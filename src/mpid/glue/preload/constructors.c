@@ -47,26 +47,18 @@ static int leave(MPIDO_Slot *slot, int result, const MPI_Comm *made)
     return result;
 }
 
-/* A duplicate fails on only some ranks if an attribute's callback does. Open MPI runs those after
- * the ranks have met, so the others go on. MPICH runs them first, so the others wait for a new try.
- */
-#ifdef OPEN_MPI
-static const bool FAILS_AFTER_MEETING = true;
-#else
-static const bool FAILS_AFTER_MEETING = false;
-#endif
-
-/* This spares the child's first call the exchange of contexts, and that of the channel's addresses.
- */
-static void pass_on_channel(MPI_Comm handle, int result, const MPI_Comm *made)
+/* This spares the child's first call the exchanges of contexts and of addresses. It follows only a
+ * success. A bad argument or an attribute's callback fails before the library meets the other
+ * ranks, which then wait for this one to try again. */
+static void pass_on_channel(MPI_Comm handle, MPI_Comm made)
 {
-    if (!MPIDO_preload_running || (result != MPI_SUCCESS && !FAILS_AFTER_MEETING))
+    if (!MPIDO_preload_running)
         return;
     MPIDO_preload_lock();
     MPIDO_Records_update();
     const MPIDO_Host_comm *parent = MPIDO_preload_known_comm(handle);
     if (parent && MPIDO_Parent_has_channel(parent->layer)) {
-        MPIDO_Comm *layer = result == MPI_SUCCESS ? layer_of(*made) : NULL;
+        MPIDO_Comm *layer = layer_of(made);
         MPIDO_Host_comm *child = layer ? layer->scope.team.host : NULL;
         if (!child || child->connection != MPIDO_UNCONNECTED) {
             MPIDO_Parent_pass_on_channel(parent->layer, NULL, 0, NULL);
@@ -85,8 +77,8 @@ static void pass_on_channel(MPI_Comm handle, int result, const MPI_Comm *made)
     {                                                                                \
         MPIDO_Slot *slot = enter(comm, MPIDO_##UPPER, MPIDO_THIS_FRAME);             \
         const int result = MPIDO_NEXT(MPI_##Name)(comm, __VA_ARGS__);                \
-        if (MPIDO_Makes_subset(MPIDO_##UPPER))                                       \
-            pass_on_channel(comm, result, made);                                     \
+        if (result == MPI_SUCCESS && MPIDO_Passes_on_channel(MPIDO_##UPPER))         \
+            pass_on_channel(comm, *made);                                            \
         return MPIDO_preload_note_info(leave(slot, result, made), info, made, made); \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -174,6 +174,7 @@ int MPIDO_preload_enter(MPIDO_Gate *gate)
     MPIDO_Host_comm *comm = NULL;
     int result = MPIDO_TO_LIBRARY;
 
+    MPIDO_Arguments_clean_handles(gate);
     MPIDO_preload_lock();
     MPIDO_Status status = find_comm(gate, &comm);
     MPIDO_Request *earlier = comm ? find_or_note(gate, comm->layer, NULL) : NULL;

@@ -50,7 +50,7 @@ void MPIDO_Name_function(int operation, int form, MPIDO_Text *text);
 
 /* The constructors that pass their parent's channel on (runtime/parent.h). They make a communicator
  * of some of an intracommunicator's ranks, and in MPICH most others call one of them. */
-static inline bool MPIDO_Makes_subset(int operation)
+static inline bool MPIDO_Passes_on_channel(int operation)
 {
     return operation == MPIDO_COMM_DUP || operation == MPIDO_COMM_DUP_WITH_INFO ||
            operation == MPIDO_COMM_SPLIT;

@@ -60,7 +60,7 @@ enum {
     MPIDO_LONGEST_PIECE = 128 * 1024, /* of a block, that a chunk is sized for */
     MPIDO_SHORTEST_CHUNK = 1024,
     MPIDO_SHORTEST_STRIPE = 256, /* a chunk also has at least this much for each rank */
-    MPIDO_FEWEST_CHUNKS = 4,     /* that staging has room for */
+    MPIDO_FEWEST_CHUNKS = 4,     /* that staging has room for, before any is set aside */
 };
 
 #endif

@@ -13,7 +13,8 @@
  *   3. It sets the line's flag to (c, i).
  *   4. A reader polls for that flag, and reads the payload.
  *   5. The reader advances its own acknowledgement counter (ack), which covers the posts of all
- *      writers up to that number. From then on the writer may use the buffer for any channel.
+ *      writers up to that number. From then on the writer may use its buffer for any channel, and
+ *      the reader holds a shuttle.
  *
  * So a rank reads posts in rising order, and never goes back to one that it has acknowledged. Ranks
  * need not agree on how many posts each makes, nor on where a payload lies. A writer whose staging

@@ -17,9 +17,12 @@
 #include "transport/shm/single_copy.h"
 #include "util/pool.h"
 
-/* Mapped buffers cost no system call, so pieces can be short enough that a result is still in the
- * L1 cache when it is pushed to the peers. */
-enum { MAPPED_PIECE = 8 * 1024 };
+/* A kernel starts to prefetch anew with each piece, so those of mapped buffers are long: together
+ * they take as much of the cache as two staged ones. */
+enum { ALL_MAPPED_PIECES = 2 * MPIDO_LONGEST_PIECE, SHORTEST_MAPPED_PIECE = 8 * 1024 };
+
+/* A swap goes through the stack. */
+enum { SWAPPED_PIECE = 8 * 1024 };
 
 static int pid_of(const MPIDO_Shm_run *run, int rank)
 {
@@ -186,8 +189,10 @@ static MPIDO_Data own_range(const MPIDO_Call *call)
 static MPIDO_Status work_on_reduction(const MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     const MPIDO_Data range = own_range(call);
+    const int64_t mapped_piece = MPIDO_Max(
+        MPIDO_Whole_units(ALL_MAPPED_PIECES / call->size, MPIDO_CACHE_LINE), SHORTEST_MAPPED_PIECE);
     const int64_t longest = MPIDO_Whole_units(
-        all_inputs_are_mappable(run) ? MAPPED_PIECE : call->tuning.segment / call->size,
+        all_inputs_are_mappable(run) ? mapped_piece : call->tuning.segment / call->size,
         call->unit);
     char *scratch = MPIDO_Pool_take(MPIDO_Min(longest, range.bytes) * (call->size + 2));
     MPIDO_Status status = scratch ? MPIDO_OK : MPIDO_NO_MEMORY;
@@ -210,11 +215,11 @@ static MPIDO_Status swap_with(const MPIDO_Shm_run *run, const MPIDO_Call *call, 
     const int64_t half = MPIDO_Min(MPIDO_Round_up(call->span / 2, MPIDO_CACHE_LINE), call->span);
     const int64_t end = call->rank < peer ? half : call->span;
     const int64_t theirs = call->rank * MPIDO_Shm_buffers_of(run, peer).recv_stride;
-    char *own = MPIDO_Data_address(MPIDO_Block(&call->recv, peer)), held[MAPPED_PIECE];
+    char *own = MPIDO_Data_address(MPIDO_Block(&call->recv, peer)), held[SWAPPED_PIECE];
     MPIDO_Status status = MPIDO_OK;
     for (int64_t at = call->rank < peer ? 0 : half; at < end && status == MPIDO_OK;
-         at += MAPPED_PIECE) {
-        const int64_t bytes = MPIDO_Min(MAPPED_PIECE, end - at);
+         at += SWAPPED_PIECE) {
+        const int64_t bytes = MPIDO_Min(SWAPPED_PIECE, end - at);
         memcpy(held, own + at, (size_t)bytes);
         status = pull(run, peer, theirs + at, own + at, bytes);
         if (status == MPIDO_OK)

@@ -15,10 +15,10 @@
 enum { MPIDO_REMEMBERED_BITS = 4 };
 
 typedef struct {
-    MPIDO_Request
-        *requests[1 << MPIDO_REMEMBERED_BITS]; /* by a hash; they hold only their memory */
-    uint64_t era;                              /* only a request of this era is valid */
-    unsigned long long found;                  /* an MPI_T counter */
+    /* By a hash of the key. They hold nothing but their own memory. */
+    MPIDO_Request *requests[1 << MPIDO_REMEMBERED_BITS];
+    uint64_t era;             /* only a request that was noted in this era is valid */
+    unsigned long long found; /* an MPI_T counter */
 } MPIDO_Repeats;
 
 extern MPIDO_Repeats MPIDO_repeats;
@@ -77,7 +77,7 @@ static inline void MPIDO_Repeat_note(MPIDO_Request *request, MPIDO_Repeat_key ke
 {
     if (!MPIDO_Collective_in(key.collective, MPIDO_FOR_REPEATABLE))
         return;
-    MPIDO_ASSERT(key.count <= MPIDO_LENGTH(request->repeat.words));
+    MPIDO_ASSERT(key.count <= MPIDO_REPEAT_WORDS);
     for (int i = 0; i < key.count; i++)
         request->repeat.words[i] = key.words[i];
     request->repeat.slot = (int)MPIDO_Repeat_slot(key);

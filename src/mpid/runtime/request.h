@@ -17,12 +17,14 @@ typedef struct {
     int length;
 } MPIDO_Block_table;
 
+enum { MPIDO_REPEAT_WORDS = 8 };
+
 /* What lets a later call take the request up again; see repeat.h. */
 typedef struct {
     int slot;     /* negative if its arguments were not noted */
     bool allowed; /* selection would give the same again */
     uint64_t stamp;
-    intptr_t words[8];
+    intptr_t words[MPIDO_REPEAT_WORDS];
 } MPIDO_Repeat;
 
 struct MPIDO_Request {

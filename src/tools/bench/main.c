@@ -21,8 +21,8 @@ typedef struct {
 
 static const double STEADY_WITHIN = 1.5;
 
-/* A hypervisor places a core anew when it wakes, so sleeping brings a rare placement sooner. Returns
- * the last time of a line's exchange, which is the same on all ranks. */
+/* A hypervisor places a core anew when it wakes, so sleeping brings a rare placement sooner.
+ * Returns the last time of a line's exchange, which is the same on all ranks. */
 static double await_line(BenchTeam *team, Range wanted)
 {
     enum { NAPS = 150, NAP_NANOSECONDS = 20 * 1000 * 1000 };

@@ -27,6 +27,9 @@
 
 enum { SHORT_STRIPE = 1024 };
 
+/* The most that a header and rounding take of a stripe. */
+enum { STRIPE_OVERHEAD = 2 * MPIDO_CACHE_LINE };
+
 static const uint32_t FROM_ROOT = MPIDO_FOR(BCAST) | MPIDO_FOR_SCATTERS;
 static const uint32_t STRIPE_PER_PEER = MPIDO_FOR_SCATTERS | MPIDO_FOR_ALLTOALLS;
 
@@ -252,7 +255,7 @@ static bool is_short(const MPIDO_Shm_run *run, const MPIDO_Call *call)
     const int64_t bytes = call->send.data.bytes;
     return !call->send.table && !call->recv.table && call->span < MPIDO_SHORTEST_MAPPED &&
            bytes < MPIDO_SHORTEST_MAPPED && bytes <= call->tuning.segment &&
-           (bytes + 2 * MPIDO_CACHE_LINE) * call->size <= run->channel->chunk_bytes;
+           (bytes + STRIPE_OVERHEAD) * call->size <= run->channel->chunk_bytes;
 }
 
 /* The first steps of such a call, which mostly are all, without the planning and the pipeline that

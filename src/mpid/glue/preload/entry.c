@@ -21,28 +21,26 @@ static MPIDO_Outcome call_hook(MPIDO_Request *request, const MPIDO_Arguments *ar
     }
 }
 
-/* With no `request`, returns that of an earlier call like this one, or NULL. Otherwise it notes the
- * call's arguments in it. */
-static inline MPIDO_Request *find_or_note(const MPIDO_Gate *gate, const MPIDO_Comm *layer,
-                                          MPIDO_Request *request)
+/* Its words go into `words`. */
+static inline MPIDO_Repeat_key key_of(const MPIDO_Gate *gate, const MPIDO_Comm *layer,
+                                      intptr_t words[MPIDO_REPEAT_WORDS])
 {
-#define WORD(KIND, name) , (intptr_t)gate->arguments.name
-#define KEYED(UPPER, lower, Name, SIGNATURE)                                                  \
-    case MPIDO_##UPPER: {                                                                     \
-        const intptr_t words[] = {(intptr_t)layer SIGNATURE(WORD)};                           \
-        const MPIDO_Repeat_key key = {MPIDO_##UPPER, gate->form, words, MPIDO_LENGTH(words)}; \
-        if (!request)                                                                         \
-            return MPIDO_Repeat_find(key);                                                    \
-        MPIDO_Repeat_note(request, key);                                                      \
-        break;                                                                                \
-    }
+#define WORD(KIND, name) words[key.count++] = (intptr_t)gate->arguments.name;
+#define WORDS(UPPER, lower, Name, SIGNATURE)                            \
+    case MPIDO_##UPPER:                                                 \
+        if (MPIDO_Collective_in(MPIDO_##UPPER, MPIDO_FOR_REPEATABLE)) { \
+            SIGNATURE(WORD)                                             \
+        }                                                               \
+        break;
 
+    MPIDO_Repeat_key key = {gate->collective, gate->form, words, 1};
+    words[0] = (intptr_t)layer;
     switch (gate->collective) {
-        MPIDO_EACH_COLLECTIVE(KEYED)
+        MPIDO_EACH_COLLECTIVE_WITH_DATA(WORDS)
     default:
         break;
     }
-    return request;
+    return key;
 }
 
 /* Only a request that is being repeated has a candidate already. */
@@ -123,8 +121,9 @@ static MPIDO_Status connect(const MPIDO_Gate *gate, MPIDO_Host_comm *comm)
     return status;
 }
 
-/* `request` is that of an earlier call like this one, which has connected if need be; or NULL. */
-static int run(MPIDO_Gate *gate, MPIDO_Host_comm *comm, MPIDO_Request *request)
+/* `request` is that of an earlier call with this key, which has connected if need be; or NULL. */
+static int run(MPIDO_Gate *gate, MPIDO_Host_comm *comm, MPIDO_Repeat_key key,
+               MPIDO_Request *request)
 {
     if (!request) {
         const MPIDO_Status status =
@@ -133,7 +132,7 @@ static int run(MPIDO_Gate *gate, MPIDO_Host_comm *comm, MPIDO_Request *request)
             return MPIDO_preload_error(status, NULL);
         if (!(request = MPIDO_Request_create(comm->layer, gate->collective, gate->form)))
             return MPIDO_preload_error(MPIDO_NO_MEMORY, NULL);
-        find_or_note(gate, comm->layer, request);
+        MPIDO_Repeat_note(request, key);
     }
     if (gate->form != MPIDO_BLOCKING)
         return run_with_handle(gate, comm, request);
@@ -177,12 +176,14 @@ int MPIDO_preload_enter(MPIDO_Gate *gate)
     MPIDO_Arguments_clean_handles(gate);
     MPIDO_preload_lock();
     MPIDO_Status status = find_comm(gate, &comm);
-    MPIDO_Request *earlier = comm ? find_or_note(gate, comm->layer, NULL) : NULL;
+    intptr_t words[MPIDO_REPEAT_WORDS];
+    const MPIDO_Repeat_key key = key_of(gate, comm ? comm->layer : NULL, words);
+    MPIDO_Request *earlier = comm ? MPIDO_Repeat_find(key) : NULL;
     if (earlier || (comm && MPIDO_Arguments_accept(gate, comm->layer, &copies))) {
         if (MPIDO_watch.on)
             gate->watched =
                 MPIDO_Watch_enter(comm->layer, gate->collective, gate->form, gate->frame);
-        result = run(gate, comm, earlier);
+        result = run(gate, comm, key, earlier);
     }
     MPIDO_Status_merge(&status, copies.status);
     if (status != MPIDO_OK)

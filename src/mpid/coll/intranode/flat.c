@@ -65,6 +65,7 @@ static inline bool reduce_piece(MPIDO_Shm_run *run, const MPIDO_Call *call, MPID
     return true;
 }
 
+/* Not inlined, so that it does not lengthen the short path in step_flat. */
 __attribute__((noinline)) static bool post_and_reduce(MPIDO_Shm_run *run, const MPIDO_Call *call)
 {
     MPIDO_Shm_cursor *at = &run->at;

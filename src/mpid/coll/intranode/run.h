@@ -69,6 +69,7 @@ typedef struct MPIDO_Shm_run {
 
 void MPIDO_Shm_cut_long(MPIDO_Shm_run *run, int64_t bytes, int64_t room, int64_t unit);
 
+/* Whether a block is too short to be cut, in any collective. */
 static inline bool MPIDO_Shm_is_one_piece(const MPIDO_Shm_run *run, int64_t bytes, int64_t room)
 {
     return bytes <= MPIDO_SHORTEST_PIECE && bytes <= room && bytes <= run->call->tuning.segment;

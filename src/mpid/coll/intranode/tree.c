@@ -58,7 +58,7 @@ static bool post_subtree(MPIDO_Shm_run *run, const MPIDO_Call *call)
             &run->status,
             MPIDO_Reduce_with_own(&call->reduction, MPIDO_Data_at(partial, call->span),
                                   channel->operands, 1 + run->at.peers_done, call->send.data, 0));
-    if (call->rank == 0)
+    if (call->rank == 0) /* once it is posted, a shuttle is its reader's to overwrite */
         MPIDO_Data_unpack(call->recv.data, partial);
     MPIDO_Channel_post(channel, post, call->rank == 0 ? MPIDO_EVERYONE : parent_of(call),
                        MPIDO_Shm_length_to_post(run, call->span), 0);

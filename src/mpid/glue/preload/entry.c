@@ -21,7 +21,7 @@ static MPIDO_Outcome call_hook(MPIDO_Request *request, const MPIDO_Arguments *ar
     }
 }
 
-/* Its words go into `words`. */
+/* The key by which runtime/repeat.h knows this call. It points into `words`. */
 static inline MPIDO_Repeat_key key_of(const MPIDO_Gate *gate, const MPIDO_Comm *layer,
                                       intptr_t words[MPIDO_REPEAT_WORDS])
 {

@@ -116,11 +116,11 @@ static char *address_of(MPIDO_Staging_place shuttle)
     return MPIDO_Region_mapped(&MPIDO_arena.staging, shuttle.owner, 0) + shuttle.offset;
 }
 
-/* The only reader of a post asks for its first lines all at once, and for writing, which spares
- * them a second journey in a shuttle. A copy would miss on them one after the other, until the
- * processor's prefetcher had caught on. */
-void MPIDO_Channel_take_over(MPIDO_Channel *channel, int64_t post, const MPIDO_Control_line *line,
-                             const char *payload)
+/* The only reader of a post prefetches its first lines all at once, where a copy would miss on one
+ * after the other. It prefetches for writing, since it will write a shuttle next. A shuttle is
+ * noted, to be kept when the post is acknowledged. */
+void MPIDO_Channel_begin_sole_read(MPIDO_Channel *channel, int64_t post,
+                                   const MPIDO_Control_line *line, const char *payload)
 {
     enum { FETCHED_AT_ONCE = 4096 };
     const int64_t bytes = MPIDO_Min(line->bytes, FETCHED_AT_ONCE);

@@ -145,8 +145,8 @@ enum { MPIDO_POST_LOST = -2 };
 bool MPIDO_Channel_readers_acked(MPIDO_Channel *channel, const MPIDO_Own_line *own);
 char *MPIDO_Channel_reserve_buffer(MPIDO_Channel *channel, int64_t post, int64_t bytes);
 MPIDO_Post MPIDO_Channel_fetch(MPIDO_Channel *channel, int peer, int64_t number);
-void MPIDO_Channel_take_over(MPIDO_Channel *channel, int64_t post, const MPIDO_Control_line *line,
-                             const char *payload);
+void MPIDO_Channel_begin_sole_read(MPIDO_Channel *channel, int64_t post,
+                                   const MPIDO_Control_line *line, const char *payload);
 void MPIDO_Channel_keep_shuttles(MPIDO_Channel *channel, int64_t last_post);
 
 static inline int MPIDO_Channel_line(const MPIDO_Channel *channel, int64_t post)
@@ -263,7 +263,7 @@ static inline MPIDO_Post MPIDO_Channel_peek(MPIDO_Channel *channel, int peer, in
             return MPIDO_Channel_fetch(channel, peer, post);
         payload += place.offset;
         if (line->buffer.has_one_reader)
-            MPIDO_Channel_take_over(channel, post, line, payload);
+            MPIDO_Channel_begin_sole_read(channel, post, line, payload);
     }
     channel->events++;
     return (MPIDO_Post){payload, line->bytes, line->detail};

@@ -331,24 +331,25 @@ bool MPIDO_Heap_failed_to_map(void)
     return heap.failed_to_map;
 }
 
-/* If the caller's stack lies in the heap, parent and child would return from the fork on the same
- * one. A child without that zone ends by a fault at once, before it can harm the parent. */
-static bool keep_stack_from_child(int advice)
+/* Applies madvise to the zone that holds the caller's stack. False if that is not in the heap. */
+static bool advise_zone_of_stack(int advice)
 {
     const int zone = heap.is_private ? -1 : zone_holding(__builtin_frame_address(0));
     return zone >= 0 && madvise(zones.bases[zone], (size_t)zone_bytes(zone), advice) == 0;
 }
 
+/* If the caller's stack lies in the heap, parent and child would return from the fork on the same
+ * one. A child without that zone ends by a fault at once, before it can harm the parent. */
 bool MPIDO_Heap_before_fork(void)
 {
     pthread_mutex_lock(&lock);
-    const bool is_doomed = keep_stack_from_child(MADV_DONTFORK);
+    const bool stack_is_shared = advise_zone_of_stack(MADV_DONTFORK);
     for (int zone = 0; zone < zones.count && !heap.is_private; zone++)
-        heap.copies[zone] = zones.bases[zone] && !is_doomed
+        heap.copies[zone] = zones.bases[zone] && !stack_is_shared
                                 ? MPIDO_Private_copy_make(heap.file.descriptor, zone_in_file(zone),
                                                           zone_bytes(zone))
                                 : NULL;
-    return !is_doomed;
+    return !stack_is_shared;
 }
 
 bool MPIDO_Heap_after_fork(bool is_child)
@@ -366,7 +367,7 @@ bool MPIDO_Heap_after_fork(bool is_child)
         /* The lock knows its holder by the parent's thread id. */
         lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
     } else {
-        keep_stack_from_child(MADV_DOFORK);
+        advise_zone_of_stack(MADV_DOFORK);
         pthread_mutex_unlock(&lock);
     }
     return is_apart;

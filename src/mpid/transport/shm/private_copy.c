@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "transport/shm/region.h"
+
 /* All ranks share the file's position, so only what lseek returns is used. */
 static bool read_data(int descriptor, int64_t start, int64_t bytes, char *copy)
 {
@@ -28,12 +30,8 @@ static bool read_data(int descriptor, int64_t start, int64_t bytes, char *copy)
 char *MPIDO_Private_copy_make(int descriptor, int64_t start, int64_t bytes)
 {
     char *copy =
-        mmap(NULL, (size_t)bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (copy == MAP_FAILED)
-        return NULL;
-    munlock(copy, (size_t)bytes); /* or mlockall(MCL_FUTURE) would commit all of it */
-    if (mprotect(copy, (size_t)bytes, PROT_READ | PROT_WRITE) == 0 &&
-        read_data(descriptor, start, bytes, copy))
+        MPIDO_Map_sparse((size_t)bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (copy && read_data(descriptor, start, bytes, copy))
         return copy;
     MPIDO_Private_copy_drop(copy, bytes);
     return NULL;

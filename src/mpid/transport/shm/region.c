@@ -27,21 +27,28 @@ static int64_t zone_in_file(const MPIDO_Region *region, int owner, int zone)
     return MPIDO_Region_in_file(region, owner, MPIDO_Region_zone_start(region, zone));
 }
 
+/* After mlockall(MCL_FUTURE), an accessible mapping would have all its pages committed at once. So
+ * it starts as PROT_NONE and is unlocked first. */
+char *MPIDO_Map_sparse(size_t bytes, int flags, int descriptor, int64_t offset)
+{
+    void *base = mmap(NULL, bytes, PROT_NONE, flags, descriptor, offset);
+    if (base == MAP_FAILED)
+        return NULL;
+    munlock(base, bytes);
+    if (mprotect(base, bytes, PROT_READ | PROT_WRITE) == 0)
+        return base;
+    munmap(base, bytes);
+    return NULL;
+}
+
 char *MPIDO_Region_map(MPIDO_Region *region, int owner, int zone)
 {
     const size_t bytes = (size_t)MPIDO_Region_zone_bytes(region, zone);
-    void *base = mmap(NULL, bytes, PROT_NONE, MAP_SHARED, region->descriptor,
-                      zone_in_file(region, owner, zone));
-    if (base == MAP_FAILED)
+    char *base =
+        MPIDO_Map_sparse(bytes, MAP_SHARED, region->descriptor, zone_in_file(region, owner, zone));
+    if (!base)
         return NULL;
-    /* After mlockall(MCL_FUTURE), an accessible mapping would have all its pages committed at once.
-     * So it starts as PROT_NONE and is unlocked first. A core dump would commit them too. */
-    munlock(base, bytes);
-    madvise(base, bytes, MADV_DONTDUMP);
-    if (mprotect(base, bytes, PROT_READ | PROT_WRITE) != 0) {
-        munmap(base, bytes);
-        return NULL;
-    }
+    madvise(base, bytes, MADV_DONTDUMP); /* a core dump would commit all its pages */
     return region->mapped[(size_t)owner * (size_t)region->zones + (size_t)zone] = base;
 }
 

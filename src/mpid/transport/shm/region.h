@@ -58,6 +58,10 @@ static inline char *MPIDO_Region_mapped(const MPIDO_Region *region, int owner, i
     return region->mapped[(size_t)owner * (size_t)region->zones + (size_t)zone];
 }
 
+/* As mmap, for reading and writing, but pages are committed only once they are touched. NULL if it
+ * fails. */
+char *MPIDO_Map_sparse(size_t bytes, int flags, int descriptor, int64_t offset);
+
 /* The slow path of MPIDO_Region_address. */
 char *MPIDO_Region_map(MPIDO_Region *region, int owner, int zone);
 

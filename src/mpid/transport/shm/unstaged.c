@@ -119,7 +119,7 @@ MPIDO_Post MPIDO_Channel_fetch(MPIDO_Channel *channel, int peer, int64_t number)
     const MPIDO_Control_line *line = &channel->peers[peer].area->lines[index];
     MPIDO_Post post = {in_place(line), line->bytes, line->detail};
     if (post.payload && line->buffer.has_one_reader)
-        MPIDO_Channel_take_over(channel, number, line, post.payload);
+        MPIDO_Channel_begin_sole_read(channel, number, line, post.payload);
     Copy *copy = post.payload ? NULL : copy_for(channel, peer, line);
     if (copy) {
         if (take_answer(channel) && copy->done < copy->bytes)
